@@ -1,0 +1,37 @@
+"""fastswarm: swarm-searched neural networks for tables, on a CPU.
+
+Public names load on first use, so importing the package is quick and has no side effects.
+"""
+
+import importlib
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "SwarmRegressor": "estimators.regressor",
+    "SwarmClassifier": "estimators.classifier",
+    "SwarmELMRegressor": "estimators.elm",
+    "SwarmELMClassifier": "estimators.elm",
+    "SwarmForecaster": "estimators.forecaster",
+    "SwarmSearchCV": "estimators.search_cv",
+    "load": "estimators.loading",
+    "minimize": "search.minimize",
+    "Optimiser": "search.optimiser",
+    "read_table": "data.reading.table",
+    "export": "storage.export",
+    "compare": "experiments.compare",
+    "sweep": "experiments.sweep",
+    "batch": "experiments.batch",
+}
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fastswarm' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"fastswarm.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""All Numba code. Kernels check nothing: the layers above validate every shape first."""

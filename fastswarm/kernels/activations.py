@@ -1,0 +1,33 @@
+"""Hidden-layer activations. Each gives its value and its slope, so backpropagation needs no second pass."""
+
+from fastswarm.kernels.elementary import tanh
+from fastswarm.kernels.host import PITCH, TILE
+from fastswarm.kernels.jit import block
+from fastswarm.kernels.pointers import Floats
+from fastswarm.kernels.vector import Vector, at_least, is_greater, load, store
+
+CODES = {"tanh": 0, "logistic": 1, "relu": 2, "silu": 3}
+_TANH, _LOGISTIC, _RELU, _SILU = CODES.values()
+
+
+@block
+def _value_and_slope(activation: int, z: Vector) -> tuple[Vector, Vector]:
+    if activation == _TANH:
+        value = tanh(z)
+        return value, 1.0 - value * value
+    if activation == _RELU:
+        return at_least(z, 0.0), is_greater(z, 0.0)
+    gate = 0.5 * tanh(0.5 * z) + 0.5
+    if activation == _LOGISTIC:
+        return gate, gate - gate * gate
+    value = z * gate
+    return value, gate + (value - value * gate)
+
+
+@block
+def activate(activation: int, values: Floats, slopes: Floats, units: int, rows: int) -> None:
+    for unit in range(units):
+        for at in range(unit * PITCH, unit * PITCH + rows, TILE):
+            value, slope = _value_and_slope(activation, load(values, at))
+            store(values, at, value)
+            store(slopes, at, slope)

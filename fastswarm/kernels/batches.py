@@ -1,0 +1,118 @@
+"""Read and scale rows straight from the user's columns.
+
+A chunk is the inputs, a unit of ones, the targets and the row weights, each PITCH apart.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from fastswarm.kernels.elementary import asinh
+from fastswarm.kernels.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.jit import block, task
+from fastswarm.kernels.pointers import Doubles, Floats, Record, chunk_of_doubles, doubles, floats, int32s, int64s
+from fastswarm.kernels.records import ASINH, INPUT, IS_ZERO, RAMP, ROWS, input_at
+from fastswarm.kernels.vector import at_least, at_most, is_equal, load_centred, splat, store
+
+_INPUT_BYTES = INPUT.itemsize
+_NEXT = np.int64(1)  # not a literal, for which Numba would compile `gather` again
+MAX_PARTS = 128
+
+
+@block
+def padded(rows: int) -> int:
+    return (rows + TILE - 1) & -TILE
+
+
+@block
+def chunk_units(rows: Record) -> int:
+    return rows.inputs + rows.targets + 2
+
+
+@block
+def part_rows(count: int, most_parts: int) -> int:
+    """Rows per part. Parts depend on the row count alone, so their sum ignores the thread count."""
+    return (count + most_parts * CHUNK - 1) // (most_parts * CHUNK) * CHUNK
+
+
+@block
+def _read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
+    first, stride = column[0], column[1]
+    if column[2] == 8:
+        for lane in range(count):
+            raw[lane] = doubles(first + places[lane] * stride)[0]
+    else:
+        for lane in range(count):
+            raw[lane] = floats(first + places[lane] * stride)[0]
+
+
+@block
+def _shape_input(spec: Record, raw: Doubles, count: int, out: Floats) -> None:
+    fill, centre, scale, shape, gain, shift = spec.fill, spec.centre, spec.scale, spec.shape, spec.gain, spec.shift
+    for row in range(0, count, TILE):
+        z = load_centred(raw, row, fill, centre, scale)
+        poison = z - z  # NaN for an infinite input, which the caller then finds in the result
+        if shape == ASINH:
+            z = asinh(z)
+        elif shape == IS_ZERO:
+            z = is_equal(z, 0.0)
+        elif shape == RAMP:
+            z = at_least(at_most(z, 1.0), 0.0)
+        store(out, row, z * gain + (poison + shift))
+
+
+@block
+def gather(rows: Record, position: int, jump: int, count: int, chunk: Floats) -> None:
+    """Scale `count` rows, `jump` apart in the row order and wrapping around. Padding weighs nothing."""
+    places, raw, lanes = int64s(chunk_of_doubles()), chunk_of_doubles(), padded(count)
+    weights = chunk + (rows.inputs + rows.targets + 1) * PITCH
+    for lane in range(count):
+        places[lane] = int32s(rows.order)[position] if rows.order else position
+        weights[lane] = floats(rows.row_weights)[places[lane]] if rows.row_weights else np.float32(1)
+        position += jump
+        if position >= rows.count:
+            position -= rows.count
+    for lane in range(count, lanes):
+        places[lane], weights[lane] = places[0], 0.0
+    for row in range(0, lanes, TILE):
+        store(chunk, rows.inputs * PITCH + row, splat(1.0))
+    column = -1
+    for unit in range(rows.inputs + rows.targets):
+        spec = input_at(rows.specs + unit * _INPUT_BYTES)
+        if spec.column != column:
+            column = spec.column
+            _read_column(int64s(rows.columns) + 3 * column, places, lanes, raw)
+        _shape_input(spec, raw, lanes, chunk + (unit + (unit >= rows.inputs)) * PITCH)
+
+
+@block
+def fetch(rows: Record, start: int, count: int, spare: Floats) -> Floats:
+    """The chunk that begins at row `start`, copied into `spare` only if it is not packed already."""
+    if rows.packed:
+        return floats(rows.packed) + start // CHUNK * chunk_units(rows) * PITCH
+    gather(rows, start, _NEXT, count, spare)
+    return spare
+
+
+@block
+def shuffle(seed: int, epoch: int, count: int) -> tuple[int, int]:
+    """An epoch's (first, jump). A jump coprime to `count` visits each row once, and needs no memory."""
+    bits = np.uint64(seed) + np.uint64(epoch) * np.uint64(0x9E3779B97F4A7C15)  # SplitMix64
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    first, jump = int(np.int64(bits >> np.uint64(33))) % count, int(np.int64(bits & np.uint64(2**31 - 1))) % count
+    while True:
+        divisor, rest = count, jump
+        while rest:
+            divisor, rest = rest, divisor % rest
+        if divisor == 1:
+            return first, jump
+        jump += 1
+
+
+@task(ROWS)
+def pack(rows: Record, part: int, scratch: Floats) -> None:
+    """Write chunk number `part` of `rows.packed`."""
+    start = part * CHUNK
+    chunk = floats(rows.packed) + part * chunk_units(rows) * PITCH
+    gather(rows, start, _NEXT, min(CHUNK, rows.count - start), chunk)

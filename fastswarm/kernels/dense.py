@@ -1,0 +1,53 @@
+"""Dense layers on one chunk of rows. Weights are [inputs + 1][outputs], biases last.
+
+`rows` is a multiple of TILE. The unit after a layer's inputs holds ones, which feed the biases.
+"""
+
+from fastswarm.kernels.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, PITCH, TILE
+from fastswarm.kernels.jit import block
+from fastswarm.kernels.pointers import Floats
+from fastswarm.kernels.registers import combine_backward, combine_forward, correlate_block
+
+
+@block
+def _next_size(remaining: int, largest: int) -> int:
+    """Split the tail in two even blocks, since a very small one leaves the FMA units waiting."""
+    if remaining <= largest:
+        return remaining
+    return largest if remaining >= 2 * largest else (remaining + 1) >> 1
+
+
+@block
+def forward(weights: Floats, source: Floats, inputs: int, out: Floats, outputs: int, rows: int) -> None:
+    for row in range(0, rows, TILE):
+        unit = 0
+        while unit < outputs:
+            size = _next_size(outputs - unit, COMBINE_UNITS)
+            combine_forward(weights + unit, outputs, source + row, inputs + 1, out + (unit * PITCH + row), size)
+            unit += size
+
+
+@block
+def backward(weights: Floats, slopes: Floats, inputs: int, deltas: Floats, outputs: int, rows: int) -> None:
+    """Turn the inputs' activation slopes into their deltas, in place."""
+    for row in range(0, rows, TILE):
+        unit = 0
+        while unit < inputs:
+            size = _next_size(inputs - unit, COMBINE_UNITS)
+            out = slopes + (unit * PITCH + row)
+            combine_backward(weights + unit * outputs, outputs, deltas + row, outputs, out, size)
+            unit += size
+
+
+@block
+def correlate(left: Floats, lefts: int, right: Floats, rights: int, rows: int, out: Floats, width: int) -> None:
+    """out[i, j] += left[i] . right[j]: the weight gradient, and any Gram matrix."""
+    i = 0
+    while i < lefts:
+        height = _next_size(lefts - i, CORRELATE_LEFT)
+        j = 0
+        while j < rights:
+            size = _next_size(rights - j, CORRELATE_RIGHT)
+            correlate_block(left + i * PITCH, height, right + j * PITCH, size, rows, out + (i * width + j), width)
+            j += size
+        i += height

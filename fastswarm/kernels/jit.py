@@ -1,0 +1,52 @@
+"""The three ways to compile a kernel, and every compile option."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, njit, types
+from numba.core.ccallback import CFunc
+
+from fastswarm.kernels.cache import KernelCache
+
+Function = Callable[..., Any]
+
+# No `nnan` or `ninf`: a diverged network has to stay recognisable.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}}
+
+
+def block(function: Function) -> Any:
+    """A building block that only other kernels call."""
+    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)(function)
+
+
+def reordered_block(function: Function) -> Any:
+    """A block whose sums LLVM may reorder to vectorise them; the order is still fixed per CPU."""
+    options = _OPTIONS | {"fastmath": {"contract", "reassoc"}}
+    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)(function)
+
+
+def kernel(signature: str, parallel: bool = False) -> Callable[[Function], Any]:
+    """A kernel that Python calls, with exactly one signature."""
+
+    def decorate(function: Function) -> Any:
+        compiled: Any = njit(nogil=True, parallel=parallel, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        compiled._cache = KernelCache(function)
+        compiled.compile(signature)
+        compiled.disable_compile()
+        return compiled
+
+    return decorate
+
+
+def task(record: np.dtype[Any]) -> Callable[[Function], Any]:
+    """A serial unit of work `(record, part, scratch)` that `parallel.run` spreads over cores."""
+
+    def decorate(function: Function) -> Any:
+        arguments = from_dtype(record), types.intp, types.CPointer(types.float32)
+        compiled = CFunc(function, (arguments, types.void), locals={}, options={"_nrt": False, **_OPTIONS})
+        compiled._cache = KernelCache(function)
+        compiled.compile()
+        return compiled
+
+    return decorate

@@ -1,0 +1,74 @@
+"""Levenberg-Marquardt tasks. With P weights, `net.out` holds Gram matrices of size P + 1:
+the Jacobian's P columns and the residuals, so the last row is the gradient and the squared error.
+"""
+
+from fastswarm.kernels import passes
+from fastswarm.kernels.batches import chunk_units, fetch, padded, part_rows
+from fastswarm.kernels.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.jit import block, task
+from fastswarm.kernels.normal_equations import MAX_GRAM_PARTS, add_gram, back_substitute, factorise, inverse_diagonal
+from fastswarm.kernels.pointers import Floats, Record, doubles, floats, int64s
+from fastswarm.kernels.records import NETWORK, rows_at
+from fastswarm.kernels.vector import load, sqrt, store
+
+
+@block
+def _jacobian(net: Record, chunk: Floats, rows: int, work: Floats, out: Floats) -> None:
+    """One unit per weight: its input times its output's delta."""
+    sizes, source = int64s(net.sizes), chunk
+    for layer in range(net.layers):
+        width = sizes[layer + 1]
+        deltas = passes.deltas_of(work, width)
+        for i in range(sizes[layer] + 1):
+            for j in range(width):
+                for row in range(0, rows, TILE):
+                    store(out, row, load(source, i * PITCH + row) * load(deltas, j * PITCH + row))
+                out = out + PITCH
+        source, work = work, passes.next_layer(work, width)
+
+
+@task(NETWORK)
+def linearise(net: Record, part: int, scratch: Floats) -> None:
+    """Add one part's rows to Gram matrix number `part`."""
+    rows, size = rows_at(net.rows), passes.weight_count(net) + 1
+    jacobian, spare = scratch, scratch + size * (PITCH + TILE)
+    residuals, work = jacobian + (size - 1) * PITCH, spare + chunk_units(rows) * PITCH
+    span = part_rows(rows.count, MAX_GRAM_PARTS)
+    for start in range(part * span, min(rows.count, (part + 1) * span), CHUNK):
+        count = min(CHUNK, rows.count - start)
+        chunk, count = fetch(rows, start, count, spare), padded(count)
+        targets = chunk + (rows.inputs + 1) * PITCH
+        for output in range(rows.targets):
+            values = passes.forward(net, chunk, count, work)  # again, because `backward` uses up the slopes
+            deltas = passes.deltas_of(values, rows.targets)
+            for row in range(0, count, TILE):
+                root, at = sqrt(load(targets, rows.targets * PITCH + row)), output * PITCH + row
+                store(residuals, row, root * (load(values, at) - load(targets, at)))
+                for unit in range(rows.targets):
+                    store(deltas, unit * PITCH + row, root * (1.0 if unit == output else 0.0))
+            passes.backward(net, count, values)
+            _jacobian(net, chunk, count, work, jacobian)
+            add_gram(jacobian, size, count, residuals + PITCH, doubles(net.out) + part * size * size)
+
+
+@task(NETWORK)
+def solve(net: Record, part: int, scratch: Floats) -> None:
+    """Subtract (J'J + penalty + damping)^-1 gradient from the weights. `net.out` is used up.
+
+    If `net.curve` is set, it gets the trace of that inverse over the penalised weights.
+    """
+    count = passes.weight_count(net)
+    matrix, weights, penalised = doubles(net.out), floats(net.weights), floats(net.penalised)
+    step = matrix + count * (count + 1)
+    for i in range(count):
+        matrix[i * (count + 2)] += net.alpha * penalised[i] + net.damping
+        step[i] += net.alpha * penalised[i] * weights[i]
+    factorise(matrix, count, count + 1)
+    back_substitute(matrix, count, count + 1, step)
+    for i in range(count):
+        weights[i] -= step[i]
+    if net.curve:
+        trace = 0.0
+        for i in range(count):
+            trace += penalised[i] * inverse_diagonal(matrix, count, count + 1, i, doubles(scratch))
+        doubles(net.curve)[0] = trace

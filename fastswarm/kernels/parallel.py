@@ -1,0 +1,156 @@
+"""Run tasks on several cores: a thin `prange` driver over serial kernels, bypassed where it is unsafe."""
+
+import functools
+import math
+import os
+import threading
+import time
+from typing import Any
+
+import joblib
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import prange, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from fastswarm.kernels.host import IS_X86
+from fastswarm.kernels.jit import block, kernel
+from fastswarm.kernels.pointers import address, aligned_zeros, int64s
+
+SLICE_FLOPS = 8e9  # one thread's work between returns to Python: about a tenth of a second
+_FLUSH_DENORMALS = 0x8040  # MXCSR flush-to-zero and denormals-are-zero
+_SIGNATURE = "void(UniTuple(intp, 5), intp, intp, intp, intp, intp)"
+
+Job = tuple[int, int, int, int, int]  # task, records, bytes per record, record count, the call to stop at
+
+
+@intrinsic
+def _claim(_: Any, counter: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw("add", args[0], ir.IntType(64)(1), "monotonic")
+
+    return types.int64(counter), emit
+
+
+@intrinsic
+def _call(_: Any, task: Any, record: Any, part: Any, scratch: Any) -> Any:
+    """Call a task by address, so that one compiled driver serves them all.
+
+    Denormals, which converged networks are full of, cost x86 a hundred cycles each: the task runs without them.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        def control(name: str, slot: Any) -> None:
+            if IS_X86:
+                kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+                function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.sse.{name}")
+                builder.call(function, [builder.bitcast(slot, cgutils.voidptr_t)])
+
+        saved, changed = (cgutils.alloca_once(builder, ir.IntType(32)) for _ in range(2))
+        control("stmxcsr", saved)
+        builder.store(builder.or_(builder.load(saved), ir.IntType(32)(_FLUSH_DENORMALS)), changed)
+        control("ldmxcsr", changed)
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in args[1:]])
+        builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+        control("ldmxcsr", saved)
+
+    return types.void(types.intp, types.intp, types.intp, types.intp), emit
+
+
+@block
+def _work(job: Job, counter: int, scratch: int) -> None:
+    task, records, size, count, stop = job
+    index = _claim(int64s(counter))
+    while index < stop:
+        _call(task, records + index % count * size, index // count, scratch)  # one part's rows stay in cache
+        index = _claim(int64s(counter))
+
+
+@kernel(_SIGNATURE)
+def _alone(job: Job, start: int, counter: int, scratch: int, stride: int, workers: int) -> None:
+    int64s(counter)[0] = start
+    _work(job, counter, scratch)
+
+
+def _together(job: Job, start: int, counter: int, scratch: int, stride: int, workers: int) -> None:
+    int64s(counter)[0] = start
+    for worker in prange(workers):
+        _work(job, counter, scratch + np.int64(worker) * stride)
+
+
+@functools.cache
+def _thread_pool() -> tuple[Any, int]:
+    """The parallel driver and the process that owns it. Loading it starts Numba's threads, so wait until needed."""
+    return kernel(_SIGNATURE, parallel=True)(_together), os.getpid()
+
+
+_pool_in_use = threading.Lock()
+
+
+@functools.cache
+def usable_cores() -> int:
+    """Cores that affinity, cgroups and an enclosing joblib pool leave to this process."""
+    return min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)
+
+
+class OutOfTimeError(Exception):
+    """A team's deadline has passed."""
+
+
+class Team:
+    """The threads of one fit or prediction, and their scratch memory."""
+
+    def __init__(self, n_jobs: int | None = None) -> None:
+        cores = usable_cores()
+        wanted = cores if n_jobs is None else n_jobs if n_jobs > 0 else cores + 1 + n_jobs
+        self.size = max(1, min(wanted, cores))
+        self.deadline = math.inf  # on the perf_counter clock
+        self._floats = -1
+
+    def _reserve(self, floats: int) -> None:
+        # A page between workers keeps one's prefetcher out of the next one's memory.
+        self._floats = -(-floats // 1024) * 1024 + 1024 * (self.size > 1)
+        self._memory = aligned_zeros(32 + self.size * self._floats)
+        self._counter = address(self._memory)
+
+    def run(self, task: Any, records: np.ndarray, parts: int = 1, scratch: int = 0, flops: float = 0) -> None:
+        """Call `task(record, part, scratch)` for every record and part, with `scratch` floats per thread.
+
+        `flops` estimates the whole cost. Long work comes back to Python often, so that Ctrl-C is heard.
+        """
+        if scratch > self._floats:
+            self._reserve(scratch)
+        calls = len(records) * parts
+        at_once = self.size * max(1, int(calls * SLICE_FLOPS / max(flops, 1)))
+        for start in range(0, calls, at_once):
+            if time.perf_counter() > self.deadline:
+                raise OutOfTimeError
+            stop = min(calls, start + at_once)
+            job = task.address, address(records), records.itemsize, len(records), stop
+            workers = min(self.size, stop - start)
+            arguments = job, start, self._counter, self._counter + 128, 4 * self._floats, workers
+            if workers == 1 or not _try_together(self.size, arguments):
+                _alone(*arguments)
+
+
+def _try_together(threads: int, arguments: tuple[Any, ...]) -> bool:
+    """Decline where Numba would abort: its workqueue layer under two threads, and GNU OpenMP after a fork."""
+    if not _pool_in_use.acquire(blocking=False):
+        return False
+    try:
+        driver, owner = _thread_pool()
+        if owner != os.getpid():
+            return False
+        before = numba.get_num_threads()
+        if before != threads:
+            numba.set_num_threads(threads)
+        try:
+            driver(*arguments)
+        finally:
+            if before != threads:
+                numba.set_num_threads(before)
+        return True
+    finally:
+        _pool_in_use.release()

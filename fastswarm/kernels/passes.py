@@ -1,0 +1,83 @@
+"""Forward and backward passes of a whole network over one chunk.
+
+`work` holds, for each layer in turn, its values, a unit of ones and its deltas.
+"""
+
+from fastswarm.kernels import dense
+from fastswarm.kernels.activations import activate
+from fastswarm.kernels.host import PITCH, TILE
+from fastswarm.kernels.jit import block
+from fastswarm.kernels.losses import cross_entropy, squared_error
+from fastswarm.kernels.pointers import Floats, Record, floats, int64s
+from fastswarm.kernels.vector import splat, store
+
+
+@block
+def fill(values: Floats, count: int, value: float) -> None:
+    for at in range(0, count, TILE):
+        store(values, at, splat(value))
+
+
+@block
+def deltas_of(values: Floats, width: int) -> Floats:
+    return values + (width + 1) * PITCH
+
+
+@block
+def next_layer(values: Floats, width: int) -> Floats:
+    return values + (2 * width + 1) * PITCH
+
+
+@block
+def forward(net: Record, chunk: Floats, rows: int, work: Floats) -> Floats:
+    """Return the output layer's values, before any softmax."""
+    sizes, weights, source = int64s(net.sizes), floats(net.weights), chunk
+    for layer in range(net.layers):
+        inputs, width = sizes[layer], sizes[layer + 1]
+        dense.forward(weights, source, inputs, work, width, rows)
+        if layer < net.layers - 1:
+            activate(net.activation, work, deltas_of(work, width), width, rows)
+            fill(work + width * PITCH, rows, 1.0)
+        weights, source, work = weights + (inputs + 1) * width, work, next_layer(work, width)
+    return source
+
+
+@block
+def add_loss(net: Record, chunk: Floats, rows: int, values: Floats, sums: Floats) -> None:
+    sizes = int64s(net.sizes)
+    outputs, targets = sizes[net.layers], chunk + (sizes[0] + 1) * PITCH
+    if net.classifies:
+        cross_entropy(values, outputs, targets, deltas_of(values, outputs), rows, sums)
+    else:
+        squared_error(values, outputs, targets, deltas_of(values, outputs), rows, sums)
+
+
+@block
+def weight_count(net: Record) -> int:
+    sizes, count = int64s(net.sizes), 0
+    for layer in range(net.layers):
+        count += (sizes[layer] + 1) * sizes[layer + 1]
+    return count
+
+
+@block
+def backward(net: Record, rows: int, values: Floats) -> None:
+    """Carry the output deltas back to every hidden layer."""
+    sizes, end = int64s(net.sizes), weight_count(net)
+    for layer in range(net.layers - 1, 0, -1):
+        inputs, width = sizes[layer], sizes[layer + 1]
+        end -= (inputs + 1) * width
+        below = values + -(2 * inputs + 1) * PITCH
+        dense.backward(
+            floats(net.weights) + end, deltas_of(below, inputs), inputs, deltas_of(values, width), width, rows
+        )
+        values = below
+
+
+@block
+def add_gradient(net: Record, chunk: Floats, rows: int, work: Floats, gradient: Floats) -> None:
+    sizes, source = int64s(net.sizes), chunk
+    for layer in range(net.layers):
+        inputs, width = sizes[layer], sizes[layer + 1]
+        dense.correlate(source, inputs + 1, deltas_of(work, width), width, rows, gradient, width)
+        gradient, source, work = gradient + (inputs + 1) * width, work, next_layer(work, width)

@@ -1,0 +1,146 @@
+"""The two register-blocked inner loops that every matrix product here is made of.
+
+They are intrinsics because the block size must be a constant for its sums to stay in registers:
+each emits one unrolled loop per size and picks among them at run time.
+Operands are chunks: unit `u` of row `r` is at `u * PITCH + r`.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from fastswarm.kernels.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, LANES, PITCH
+from fastswarm.kernels.vector import FLOATS, emit_call, emit_load, emit_shuffle, emit_splat, emit_store
+
+_INDEX = ir.IntType(64)
+_POINTER = types.CPointer(types.float32)
+
+
+def _each_size(builder: Any, size: Any, largest: int) -> Iterator[int]:
+    """Emit the caller's loop body once for each value from 1 to `largest` that `size` can take."""
+    done = builder.append_basic_block()
+    switch = builder.switch(size, done)
+    for value in range(1, largest + 1):
+        case = builder.append_basic_block()
+        switch.add_case(_INDEX(value), case)
+        builder.position_at_end(case)
+        yield value
+        builder.branch(done)
+    builder.position_at_end(done)
+
+
+def _sum_products(builder: Any, kind: Any, size: int, stop: Any, step: int, factors: Callable[..., Any]) -> list[Any]:
+    """Emit `size` running sums over the pairs that `factors(index)` yields; the loop runs at least once."""
+    before, body, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(body)
+    builder.position_at_end(body)
+    index, sums = builder.phi(_INDEX), [builder.phi(kind) for _ in range(size)]
+    updated = [emit_call(builder, "fmuladd", *pair, old) for pair, old in zip(factors(index), sums, strict=True)]
+    following = builder.add(index, _INDEX(step))
+    for phi, value in zip([index, *sums], [following, *updated], strict=True):
+        phi.add_incoming(ir.Constant(phi.type, None), before)
+        phi.add_incoming(value, body)
+    branch = builder.cbranch(builder.icmp_signed("<", following, stop), body, after)
+    branch.set_metadata("llvm.loop", _no_unrolling(builder.module))
+    builder.position_at_end(after)
+    return updated
+
+
+def _no_unrolling(module: Any) -> Any:
+    """Loop metadata that keeps LLVM from copying a body that already fills the registers."""
+    flag = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
+    loop = ir.MDValue(module, [], name=str(len(module.metadata)))
+    loop.operands = (loop, flag)
+    return loop
+
+
+def _at(builder: Any, pointer: Any, index: Any, stride: Any) -> Any:
+    index, stride = (_INDEX(value) if isinstance(value, int) else value for value in (index, stride))
+    return builder.gep(pointer, [builder.mul(index, stride)])
+
+
+def _combiner(backward: bool) -> Any:
+    @intrinsic
+    def combine(_: Any, weights: Any, width: Any, source: Any, sources: Any, out: Any, units: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            weights, width, source, sources, out, units = args
+            source_stride, unit_stride = (1, width) if backward else (width, 1)
+            for size in _each_size(builder, units, COMBINE_UNITS):
+
+                def factors(index: Any, size: int = size) -> Iterator[Any]:
+                    rows = emit_load(builder, _at(builder, source, index, PITCH))
+                    first = _at(builder, weights, index, source_stride)
+                    for unit in range(size):
+                        yield emit_splat(builder, builder.load(_at(builder, first, unit, unit_stride))), rows
+
+                for unit, value in enumerate(_sum_products(builder, FLOATS, size, sources, 1, factors)):
+                    target = _at(builder, out, unit, PITCH)
+                    emit_store(builder, target, builder.fmul(value, emit_load(builder, target)) if backward else value)
+
+        return types.void(_POINTER, types.intp, _POINTER, types.intp, _POINTER, types.intp), emit
+
+    return combine
+
+
+combine_forward = _combiner(backward=False)  # one tile of out[u] = sum of weights[s, u] * source[s]
+combine_backward = _combiner(backward=True)  # one tile of out[u] *= sum of weights[u, s] * source[s]
+
+
+def _add_lanes(builder: Any, vectors: list[Any]) -> list[Any]:
+    """Lane k of the results, read in turn, is the total of vectors[k]; a None leaves its lane unused.
+
+    Adding pairs of registers at once takes three instructions per total instead of eight.
+    """
+    for level in range(LANES.bit_length() - 1):
+        # The first two levels stay inside 128-bit groups, where shuffles are cheapest.
+        group, run = (4, 1) if level < 2 else (LANES, 4)
+        picks = [
+            operand + start + pair + lane
+            for start in range(0, LANES, group)
+            for operand in (0, LANES)
+            for pair in range(0, group, 2 * run)
+            for lane in range(run)
+        ]
+        paired = []
+        for first, second in zip(vectors[::2], [*vectors[1::2], None], strict=False):
+            second = first if second is None else second
+            halves = (emit_shuffle(builder, first, second, [pick + shift for pick in picks]) for shift in (0, run))
+            paired.append(None if first is None else builder.fadd(*halves))
+        vectors = paired
+    return vectors
+
+
+@intrinsic
+def correlate_block(_: Any, left: Any, lefts: Any, right: Any, rights: Any, rows: Any, out: Any, width: Any) -> Any:
+    """out[i, j] += sum over rows of left[i] * right[j], for one register block of i and j."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        left, lefts, right, rights, rows, out, width = args
+        for height in _each_size(builder, lefts, CORRELATE_LEFT):
+            for size in _each_size(builder, rights, CORRELATE_RIGHT):
+
+                def factors(row: Any, height: int = height, size: int = size) -> Iterator[Any]:
+                    def read(chunk: Any, unit: int) -> Any:
+                        return emit_load(builder, _at(builder, builder.gep(chunk, [row]), unit, PITCH), LANES)
+
+                    held = [read(right, j) for j in range(size)]
+                    for i in range(height):
+                        streamed = read(left, i)
+                        yield from ((streamed, value) for value in held)
+
+                register = ir.VectorType(ir.FloatType(), LANES)
+                sums = _sum_products(builder, register, height * size, rows, LANES, factors)
+                slots = 4 if size == 3 else size
+                spaced = [sums[i * size + j] if j < size else None for i in range(height) for j in range(slots)]
+                totals = _add_lanes(builder, spaced)
+                for i in range(height):
+                    which, lane = divmod(i * slots, LANES)
+                    line = emit_shuffle(builder, totals[which], totals[which], range(lane, lane + size))
+                    target = _at(builder, out, i, width)
+                    emit_store(builder, target, builder.fadd(emit_load(builder, target, size), line))
+
+    return types.void(_POINTER, types.intp, _POINTER, types.intp, types.intp, _POINTER, types.intp), emit

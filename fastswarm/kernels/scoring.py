@@ -1,0 +1,28 @@
+"""Tasks that run a network forward over prepared rows."""
+
+from fastswarm.kernels import passes
+from fastswarm.kernels.batches import MAX_PARTS, chunk_units, fetch, padded, part_rows
+from fastswarm.kernels.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.jit import task
+from fastswarm.kernels.losses import MEASURES, measure
+from fastswarm.kernels.pointers import Floats, Record, doubles, int64s
+from fastswarm.kernels.records import NETWORK, rows_at
+from fastswarm.kernels.vector import load, total
+
+
+@task(NETWORK)
+def score(net: Record, part: int, scratch: Floats) -> None:
+    """Write one part's sums to `net.out`, float64 [part][MEASURES]."""
+    rows, outputs = rows_at(net.rows), int64s(net.sizes)[net.layers]
+    sums, spare = scratch, scratch + MEASURES * TILE
+    size = part_rows(rows.count, MAX_PARTS)
+    passes.fill(sums, MEASURES * TILE, 0.0)
+    for start in range(part * size, min(rows.count, (part + 1) * size), CHUNK):
+        count = min(CHUNK, rows.count - start)
+        chunk, count = fetch(rows, start, count, spare), padded(count)
+        values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH)
+        passes.add_loss(net, chunk, count, values, sums)
+        targets = chunk + (rows.inputs + 1) * PITCH
+        measure(values, outputs, targets, targets + rows.targets * PITCH, count, sums)
+    for index in range(MEASURES):
+        doubles(net.out)[part * MEASURES + index] = total(load(sums, index * TILE))

@@ -1,0 +1,139 @@
+"""Chaotic maps, the PSO and sparrow moves, and a search's bookkeeping.
+
+Positions are float64 [individual][coordinate]. Random draws come in as arrays, so tests can inject them.
+"""
+
+import math
+
+import numpy as np
+from numpy import ndarray
+
+from fastswarm.kernels.jit import kernel
+
+_POINT, _POINTS, _WHO = "float64[::1]", "float64[:, ::1]", "intp[::1]"
+_EDGE = 1e-12  # keeps a chaotic sequence off 0 and 1, where it would stay
+_TINY = 1e-50
+
+
+@kernel(f"float64(float64, float64, boolean, {_POINT})")
+def chaotic_sequence(z: float, noise: float, tent: bool, draws: ndarray) -> float:
+    """Overwrite uniform `draws` with the Tent (or logistic) values that follow `z`; return the last.
+
+    The noise is inside the recurrence, because the bare Tent map loses a bit per step and ends at 0.
+    """
+    for index in range(len(draws)):
+        z = 2 * min(z, 1 - z) if tent else 4 * z * (1 - z)
+        z = min(max(z + noise * (draws[index] - 0.5), _EDGE), 1 - _EDGE)
+        draws[index] = z
+    return z
+
+
+@kernel(f"void({_POINTS}, {_POINTS}, {_POINTS}, {_POINT}, float64[:, :, ::1], UniTuple(float64, 3), {_POINT})")
+def move_particles(
+    x: ndarray, v: ndarray, personal: ndarray, best: ndarray, r: ndarray, pulls: tuple[float, ...], v_max: ndarray
+) -> None:
+    w, c1, c2 = pulls
+    for i in range(x.shape[0]):
+        for j in range(x.shape[1]):
+            speed = w * v[i, j] + c1 * r[0, i, j] * (personal[i, j] - x[i, j]) + c2 * r[1, i, j] * (best[j] - x[i, j])
+            v[i, j] = min(max(speed, -v_max[j]), v_max[j])
+            x[i, j] += v[i, j]
+
+
+@kernel(f"void({_POINTS}, {_WHO}, boolean, {_POINT}, {_POINT}, intp, {_POINTS})")
+def move_producers(
+    p: ndarray, who: ndarray, safe: bool, a: ndarray, q: ndarray, generations: int, out: ndarray
+) -> None:
+    """`who` lists the best birds from rank 1."""
+    for k in range(len(who)):
+        factor, shift = (math.exp(-(k + 1) / (a[k] * generations)), 0.0) if safe else (1.0, q[k])
+        for j in range(p.shape[1]):
+            out[k, j] = p[who[k], j] * factor + shift
+
+
+@kernel(f"void({_POINTS}, {_WHO}, {_POINT}, {_POINT}, {_POINTS}, {_POINT}, {_POINTS})")
+def move_scroungers(
+    p: ndarray, who: ndarray, producer: ndarray, worst: ndarray, coins: ndarray, q: ndarray, out: ndarray
+) -> None:
+    """`who` lists the remaining birds by rank. A coin below a half is A = -1; only ranks up to N/2 use coins."""
+    birds, dimensions = p.shape
+    for k in range(len(who)):
+        rank = birds - len(who) + k + 1
+        if 2 * rank > birds:
+            for j in range(dimensions):
+                out[k, j] = q[k] * math.exp((worst[j] - p[who[k], j]) / (rank * rank))
+        else:
+            shift = 0.0
+            for j in range(dimensions):
+                shift += math.copysign(p[who[k], j] - producer[j], coins[k, j] - 0.5)
+            for j in range(dimensions):
+                out[k, j] = producer[j] + shift / dimensions
+
+
+@kernel(f"void({_POINTS}, {_POINT}, {_WHO}, {_POINTS}, float64, {_POINTS})")
+def move_scouts(p: ndarray, fitness: ndarray, who: ndarray, b: ndarray, k_draw: float, out: ndarray) -> None:
+    best = worst = 0
+    for bird in range(len(fitness)):
+        best = bird if fitness[bird] < fitness[best] else best
+        worst = bird if fitness[bird] > fitness[worst] else worst
+    gap = 0.0 if fitness[best] == fitness[worst] else fitness[best] - fitness[worst]  # both may be infinite
+    for k in range(len(who)):
+        for j in range(p.shape[1]):
+            if who[k] == best:
+                out[k, j] = p[best, j] + k_draw * abs(p[best, j] - p[worst, j]) / (gap + _TINY)
+            else:
+                out[k, j] = p[best, j] + b[k, j] * abs(p[who[k], j] - p[best, j])
+
+
+@kernel(f"void({_POINTS}, {_POINT}, {_POINT})")
+def clip(points: ndarray, low: ndarray, high: ndarray) -> None:
+    for i in range(points.shape[0]):
+        for j in range(points.shape[1]):
+            value = points[i, j] if points[i, j] > low[j] else low[j]  # NaN goes to `low` too
+            points[i, j] = min(value, high[j])
+
+
+@kernel(f"intp({_POINT})")
+def rank_failures_last(fitness: ndarray) -> int:
+    """Turn NaN into infinity, and return the index of the best."""
+    best = 0
+    for i in range(len(fitness)):
+        if math.isnan(fitness[i]):
+            fitness[i] = np.inf
+        if fitness[i] < fitness[best]:
+            best = i
+    return best
+
+
+@kernel(f"void({_POINTS}, {_POINT}, {_WHO}, {_POINTS}, {_POINT})")
+def keep_better(positions: ndarray, fitness: ndarray, who: ndarray, moves: ndarray, scores: ndarray) -> None:
+    if len(who) != len(moves) or moves.shape[1] != positions.shape[1]:
+        raise ValueError("give one move of the right length for each individual")
+    for k in range(len(who)):
+        if not 0 <= who[k] < len(fitness):
+            raise IndexError("no such individual")
+        if scores[k] < fitness[who[k]]:
+            fitness[who[k]] = scores[k]
+            for j in range(positions.shape[1]):
+                positions[who[k], j] = moves[k, j]
+
+
+@kernel(f"UniTuple(float64, 2)({_POINTS}, {_POINT}, {_POINT}, {_POINT})")
+def summarise(positions: ndarray, fitness: ndarray, span: ndarray, centre: ndarray) -> tuple[float, float]:
+    """The mean finite fitness, and the diversity: the RMS distance to the centre, per coordinate and range."""
+    individuals, dimensions = positions.shape
+    finite, mass, spread = 0, 0.0, 0.0
+    for j in range(dimensions):
+        centre[j] = 0.0
+    for i in range(individuals):
+        if math.isfinite(fitness[i]):
+            finite, mass = finite + 1, mass + fitness[i]
+        for j in range(dimensions):
+            centre[j] += positions[i, j]
+    for j in range(dimensions):
+        if span[j] > 0:
+            mean, squares = centre[j] / individuals, 0.0
+            for i in range(individuals):
+                squares += (positions[i, j] - mean) * (positions[i, j] - mean)
+            spread += squares / (span[j] * span[j])
+    return mass / finite if finite else np.inf, math.sqrt(spread / (individuals * dimensions))

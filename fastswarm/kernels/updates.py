@@ -1,0 +1,42 @@
+"""Weight updates: Adam and momentum descent, with a weight penalty and a learning-rate schedule."""
+
+import math
+
+from fastswarm.kernels.host import TILE
+from fastswarm.kernels.jit import block
+from fastswarm.kernels.pointers import Floats, Record, floats
+from fastswarm.kernels.vector import load, sqrt, store
+
+ADAM_EPSILON = 1e-8
+WARM_UP = 0.1  # share of a cosine cycle
+
+
+@block
+def _scheduled_rate(net: Record) -> float:
+    if net.cycle_steps == 0:
+        return net.learning_rate
+    progress = (net.step - net.cycle_start + 0.5) / net.cycle_steps
+    return net.learning_rate * min(1.0, progress / WARM_UP) * (0.5 + 0.5 * math.cos(math.pi * progress))
+
+
+@block
+def update(net: Record, sums: Floats, batch: int, count: int) -> None:
+    """Descend mean loss + alpha |W|^2 / (2 count), given the gradient `sums` of `batch` rows."""
+    weights, velocity, variance = floats(net.weights), floats(net.velocity), floats(net.variance)
+    penalised, momentum, decay = floats(net.penalised), net.momentum, net.variance_decay
+    rate, share, penalty, adam = _scheduled_rate(net), 1.0 / batch, net.alpha / count, net.adam
+    epsilon = 0.0
+    if adam:  # both bias corrections, folded into the scalars
+        correction = math.sqrt(1.0 - decay ** (net.step + 1))
+        rate *= correction * (1.0 - momentum) / (1.0 - momentum ** (net.step + 1))
+        epsilon = ADAM_EPSILON * correction
+    for at in range(0, net.length, TILE):
+        weight = load(weights, at)
+        gradient = load(sums, at) * share + penalty * load(penalised, at) * weight
+        move = momentum * load(velocity, at) + gradient
+        store(velocity, at, move)
+        if adam:
+            square = decay * load(variance, at) + (1.0 - decay) * gradient * gradient
+            store(variance, at, square)
+            move /= sqrt(square) + epsilon
+        store(weights, at, weight - rate * move)

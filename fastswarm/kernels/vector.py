@@ -1,0 +1,172 @@
+"""`Vector`: TILE float32 values as one Numba value, lowered to portable LLVM vector operations.
+
+LLVM splits it over a few registers, whose independent chains hide each other's latency.
+Any operand may be a scalar, which is spread over the lanes as float32.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from fastswarm.kernels.host import TILE
+
+Vector: TypeAlias = Any
+
+_I32 = ir.IntType(32)
+FLOATS = ir.VectorType(ir.FloatType(), TILE)
+_INTEGERS = ir.VectorType(_I32, TILE)
+
+
+class _VectorType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(f"fastswarm_float32x{TILE}")
+
+
+_vector = _VectorType()
+
+
+@register_model(_VectorType)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, FLOATS)
+
+
+def emit_shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
+    lanes = list(lanes)
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes))
+
+
+def emit_splat(builder: Any, scalar: Any) -> Any:
+    first = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, TILE), None), scalar, _I32(0))
+    return builder.shuffle_vector(first, first, ir.Constant(_INTEGERS, None))
+
+
+def emit_load(builder: Any, pointer: Any, lanes: int = TILE) -> Any:
+    return builder.load(builder.bitcast(pointer, ir.VectorType(ir.FloatType(), lanes).as_pointer()), align=4)
+
+
+def emit_store(builder: Any, pointer: Any, value: Any) -> None:
+    builder.store(value, builder.bitcast(pointer, value.type.as_pointer()), align=4)
+
+
+def emit_call(builder: Any, name: str, *args: Any) -> Any:
+    kind = args[0].type
+    signature = ir.FunctionType(kind, [kind] * len(args))
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{kind.count}f32")
+    return builder.call(function, args)
+
+
+def _lanewise(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        operands = [
+            value if kind == _vector else emit_splat(builder, context.cast(builder, value, kind, types.float32))
+            for value, kind in zip(args, signature.args, strict=True)
+        ]
+        return operation(builder, *operands)
+
+    return emit
+
+
+def _define_operator(python_operator: Any, instruction: str) -> None:
+    @infer_global(python_operator)
+    class _Template(AbstractTemplate):
+        def generic(self, args: Any, kws: Any) -> Any:
+            return _vector(*args) if _vector in args else None
+
+    # `contract` lets LLVM fuse a multiply and an add into one FMA.
+    emit = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+    for operands in (_VectorType, _VectorType), (_VectorType, types.Number), (types.Number, _VectorType):
+        lower_builtin(python_operator, *operands)(emit)
+
+
+for _name, _instruction in ("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv"):
+    _define_operator(getattr(operator, _name), _instruction)
+    _define_operator(getattr(operator, f"i{_name}"), _instruction)
+
+
+def _unary(operation: Callable[..., Any]) -> Any:
+    return intrinsic(lambda _, x: (_vector(x), _lanewise(operation)))
+
+
+def _binary(operation: Callable[..., Any]) -> Any:
+    return intrinsic(lambda _, x, y: (_vector(x, y), _lanewise(operation)))
+
+
+def _indicator(comparison: str) -> Any:
+    one, zero = ir.Constant(FLOATS, 1.0), ir.Constant(FLOATS, None)
+    return _binary(lambda b, x, y: b.select(b.fcmp_ordered(comparison, x, y), one, zero))
+
+
+def _bits(builder: Any, x: Any) -> Any:
+    return builder.bitcast(x, _INTEGERS)
+
+
+def _power_of_two(builder: Any, whole: Any) -> Any:
+    biased = builder.fadd(whole, ir.Constant(FLOATS, 2.0**23 + 127))  # leaves the integer in the low bits
+    return builder.bitcast(builder.shl(_bits(builder, biased), ir.Constant(_INTEGERS, 23)), FLOATS)
+
+
+def _exponent(builder: Any, x: Any) -> Any:
+    biased = builder.lshr(_bits(builder, x), ir.Constant(_INTEGERS, 23))
+    return builder.sitofp(builder.sub(biased, ir.Constant(_INTEGERS, 127)), FLOATS)
+
+
+splat = _unary(lambda b, x: x)
+sqrt = _unary(lambda b, x: emit_call(b, "sqrt", x))
+absolute = _unary(lambda b, x: emit_call(b, "fabs", x))
+power_of_two = _unary(_power_of_two)  # for whole numbers in [-126, 127]
+exponent = _unary(_exponent)  # floor(log2(x)) for positive x
+copy_sign = _binary(lambda b, x, sign: emit_call(b, "copysign", x, sign))
+# Both keep a NaN in `x`.
+at_most = _binary(lambda b, x, limit: b.select(b.fcmp_ordered("<", limit, x), limit, x))
+at_least = _binary(lambda b, x, limit: b.select(b.fcmp_ordered(">", limit, x), limit, x))
+is_equal = _indicator("==")
+is_greater = _indicator(">")
+
+
+@intrinsic
+def load(_: Any, pointer: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return emit_load(builder, builder.gep(args[0], [args[1]]))
+
+    return _vector(pointer, types.intp), emit
+
+
+@intrinsic
+def load_centred(_: Any, doubles: Any, index: Any, fill: Any, centre: Any, scale: Any) -> Any:
+    """(x - centre) * scale in float64, so that 1e9 + 1 and 1e9 - 1 stay apart. A NaN x is read as `fill`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.VectorType(ir.DoubleType(), TILE)
+        x = builder.load(builder.bitcast(builder.gep(args[0], [args[1]]), wide.as_pointer()), align=8)
+        fill, centre, scale = (emit_splat(builder, value) for value in args[2:])
+        x = builder.select(builder.fcmp_unordered("uno", x, x), fill, x)
+        return builder.fptrunc(builder.fmul(builder.fsub(x, centre), scale), FLOATS)
+
+    return _vector(doubles, types.intp, types.float64, types.float64, types.float64), emit
+
+
+@intrinsic
+def store(_: Any, pointer: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        emit_store(builder, builder.gep(args[0], [args[1]]), args[2])
+
+    return types.void(pointer, types.intp, _vector), emit
+
+
+@intrinsic
+def total(_: Any, x: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = args[0]
+        while (half := value.type.count // 2) > 0:
+            halves = (emit_shuffle(builder, value, value, range(at, at + half)) for at in (0, half))
+            value = builder.fadd(*halves)
+        return builder.extract_element(value, _I32(0))
+
+    return types.float32(_vector), emit

@@ -1,0 +1,25 @@
+"""Stated limits. A job past one is refused before any work is done."""
+
+import psutil
+
+MAX_COLUMNS = 20_000  # in a file, and network inputs after encoding
+MAX_CLASSES = 1000  # also the most regression targets
+MAX_CATEGORIES = 1000  # in one text feature
+MAX_WEIGHTS = 5_000_000  # in one network
+MAX_MARQUARDT_WEIGHTS = 3000
+MAX_ROWS = 2**31 - 1
+
+
+def require_at_most(count: int, limit: int, what: str, remedy: str) -> None:
+    if count > limit:
+        raise ValueError(f"{count:,} {what} is past the limit of {limit:,}; {remedy}")
+
+
+def require_memory(size: float, purpose: str, remedy: str) -> None:
+    if size > 64 << 20 and size > (free := psutil.virtual_memory().available):
+        raise MemoryError(f"{purpose} needs {size / 2**30:,.1f} GiB but {free / 2**30:,.1f} GiB is free; {remedy}")
+
+
+def can_spare(size: float) -> bool:
+    """Whether an optional buffer of `size` bytes leaves most of the free memory free."""
+    return size <= 64 << 20 or size < psutil.virtual_memory().available / 4
