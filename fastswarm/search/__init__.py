@@ -1,0 +1,1 @@
+"""Optimisers over a batch objective. Nothing here knows about networks."""

@@ -1,0 +1,1 @@
+"""Every setting, declared once for the estimators, the command line and batch plans. Imports stay light."""

@@ -1,0 +1,120 @@
+"""Kinds of value that a setting can take. `read` accepts a Python value or its command-line text."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self
+
+
+class Kind(NamedTuple):
+    description: str
+    read: Callable[[Any], Any]  # the value in its normal form; raises ValueError or TypeError
+
+    def __or__(self, other: "Kind") -> "Kind":
+        def read(value: Any) -> Any:
+            with suppress(ValueError, TypeError):
+                return self.read(value)
+            return other.read(value)
+
+        return Kind(f"{self.description} or {other.description}", read)
+
+
+def integer(low: int, high: int = 2**31 - 1) -> Kind:
+    def read(value: Any) -> int:
+        if isinstance(value, bool) or not isinstance(value, Integral | str) or not low <= int(value) <= high:
+            raise ValueError
+        return int(value)
+
+    return Kind(f"a whole number from {low}" + (f" to {high}" if high < 2**31 - 1 else ""), read)
+
+
+def number(low: float, high: float = math.inf, exclusive: bool = False) -> Kind:
+    def read(value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, Real | str):
+            raise ValueError
+        value = float(value)
+        if not (math.isfinite(value) and (low < value < high if exclusive else low <= value <= high)):
+            raise ValueError
+        return float(value)
+
+    lower = "" if low == -math.inf else f" above {low:g}" if exclusive else f" from {low:g}"
+    upper = "" if high == math.inf else f" and below {high:g}" if exclusive else f" to {high:g}"
+    return Kind(f"a number{lower}{upper}", read)
+
+
+def one_of(*names: str) -> Kind:
+    def read(value: Any) -> str:
+        if not isinstance(value, str) or value.strip().lower() not in names:
+            raise ValueError
+        return value.strip().lower()
+
+    return Kind(", ".join(map(repr, names)), read)
+
+
+def several(kind: Kind, description: str, fewest: int = 1, most: int = 2**31) -> Kind:
+    def read(value: Any) -> tuple[Any, ...]:
+        items = tuple(map(kind.read, value.strip("()[], ").split(",") if isinstance(value, str) else value))
+        if not fewest <= len(items) <= most:
+            raise ValueError
+        return items
+
+    return Kind(description, read)
+
+
+def _spelled(description: str, spellings: Mapping[str, Any]) -> Kind:
+    def read(value: Any) -> Any:
+        if str(value).lower() not in spellings:
+            raise ValueError
+        return spellings[str(value).lower()]
+
+    return Kind(description, read)
+
+
+AUTO = one_of("auto")
+NONE = _spelled("None", {"none": None})
+FLAG = _spelled("true, false", {"true": True, "false": False, "1": True, "0": False})
+POSITIVE = number(0, exclusive=True)
+SHARE = number(0, 1)
+FALLING = several(number(0), "two numbers (first, last)", 2, 2)
+
+
+def setting(default: Any, kind: Kind, help: str) -> Any:
+    return dataclasses.field(default=default, metadata={"kind": kind, "help": help})
+
+
+@dataclasses.dataclass(eq=False, repr=False, kw_only=True)
+class Declared:
+    """A dataclass whose fields were made by `setting`."""
+
+    @classmethod
+    def declarations(cls) -> Iterator[tuple[str, Any, Kind, str]]:
+        for field in dataclasses.fields(cls):
+            if field.metadata:
+                yield field.name, field.default, field.metadata["kind"], field.metadata["help"]
+
+    @classmethod
+    def read(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """`values` in their normal forms, or a ValueError that names the wrong one."""
+        kinds = {name: kind for name, _, kind, _ in cls.declarations()}
+        normal = {}
+        for name, value in values.items():
+            if name not in kinds:
+                raise ValueError(f"{name!r} is not a setting of {cls.__name__}")
+            try:
+                normal[name] = kinds[name].read(value)
+            except (ValueError, TypeError):
+                raise ValueError(f"{name} must be {kinds[name].description}, not {value!r}") from None
+        return normal
+
+    @classmethod
+    def taken_from(cls, source: object) -> Self:
+        """A checked copy of the settings that `source` holds as attributes."""
+        return cls(**cls.read({name: getattr(source, name) for name, *_ in cls.declarations()}))
+
+    def checked(self) -> Self:
+        return self.taken_from(self)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name, *_ in self.declarations()}
