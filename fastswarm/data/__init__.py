@@ -1,0 +1,1 @@
+"""Reading, encoding, scaling and splitting tables."""

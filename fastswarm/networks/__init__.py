@@ -1,0 +1,1 @@
+"""Weight layout, prepared rows, and networks as the kernels see them."""

@@ -1,0 +1,102 @@
+"""Networks in training, each with its own shape, rows and trainer state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastswarm.kernels import scoring
+from fastswarm.kernels.batches import MAX_PARTS
+from fastswarm.kernels.host import CHUNK
+from fastswarm.kernels.losses import MEASURES
+from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.pointers import address, aligned_zeros
+from fastswarm.networks.architecture import Architecture
+from fastswarm.networks.rows import Rows
+
+
+def count_parts(rows: int, most: int = MAX_PARTS) -> int:
+    """The number of parts that the kernels cut `rows` into."""
+    chunks = -(-rows // CHUNK)
+    return -(-chunks // -(-chunks // most))
+
+
+def slice_addresses(array: np.ndarray) -> np.ndarray:
+    first, stride = address(array), array.strides[0]
+    return np.arange(first, first + len(array) * stride, stride)
+
+
+@dataclass
+class Group:
+    records: np.ndarray  # NETWORK
+    architectures: list[Architecture]
+    states: list[np.ndarray]  # each [weights, velocity, variance][length]; the records point into them
+
+    @classmethod
+    def of(cls, architecture: Architecture, weights: np.ndarray) -> "Group":
+        """Untrained networks of one shape, one for each row of `weights`; weights not given are zero."""
+        states = aligned_zeros(len(weights), 3, architecture.length)
+        states[:, 0, : weights.shape[1]] = weights
+        records, starts = architecture.records(len(weights)), slice_addresses(states)
+        records["weights"], records["velocity"] = starts, starts + states.strides[1]
+        records["variance"] = starts + 2 * states.strides[1]
+        return cls(records, [architecture] * len(weights), list(states))
+
+    @classmethod
+    def joined(cls, groups: Sequence["Group"]) -> "Group":
+        if len(groups) == 1:
+            return groups[0]
+        records = np.frombuffer(bytearray().join(group.records.tobytes() for group in groups), groups[0].records.dtype)
+        return cls(records, [a for g in groups for a in g.architectures], [s for g in groups for s in g.states])
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __getitem__(self, which: slice) -> "Group":
+        """A view: training it trains these networks."""
+        return Group(self.records[which], self.architectures[which], self.states[which])
+
+    def copy(self) -> "Group":
+        copies = []
+        for index, architecture in enumerate(self.architectures):
+            fresh = Group.of(architecture, self.weights(index)[None])
+            fresh.states[0][:] = self.states[index]
+            record = self.records[index : index + 1].copy()
+            for field in "weights", "velocity", "variance":
+                record[field] = fresh.records[field]
+            copies.append(Group(record, [architecture], fresh.states))
+        return Group.joined(copies)
+
+    def forget(self) -> None:
+        """Clear the trainer's memory and keep the weights."""
+        self.records["step"] = self.records["damping"] = 0
+        for state in self.states:
+            state[1:] = 0
+
+    def weights(self, index: int) -> np.ndarray:
+        return self.states[index][0, : self.architectures[index].n_weights]
+
+    @property
+    def scratch(self) -> int:
+        return max([architecture.scratch for architecture in self.architectures])
+
+    @property
+    def flops_per_row(self) -> int:
+        return sum([architecture.flops_per_row for architecture in self.architectures])
+
+    def use(self, rows: Sequence[Rows]) -> None:
+        """Point the networks at `rows` in turn, starting over when the list runs out."""
+        for turn, selection in enumerate(rows):
+            if any(a.ends != selection.table.ends for a in self.architectures[turn :: len(rows)]):
+                raise ValueError("a network's inputs and outputs do not fit its table")
+            self.records["rows"][turn :: len(rows)] = selection.address
+
+    def measure(self, rows: Sequence[Rows], team: Team) -> np.ndarray:
+        """Weighted sums [network][measure] over `rows`, which are dealt out as in `use`."""
+        longest = max(map(len, rows))
+        self.use(rows)
+        parts = max([count_parts(len(selection)) for selection in rows])
+        sums = np.empty((len(self), parts, MEASURES))
+        self.records["out"] = slice_addresses(sums)
+        team.run(scoring.score, self.records, parts, self.scratch, longest * self.flops_per_row / 3)
+        return sums[:, 0] if parts == 1 else sums.sum(axis=1)

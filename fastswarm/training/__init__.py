@@ -1,0 +1,1 @@
+"""Search, race and final training."""

@@ -1,0 +1,166 @@
+"""From encoded columns to a trained committee."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fastswarm.data.reduction import Reduction
+from fastswarm.data.scaling import add_bins, column_ranges, fit_inputs, fit_target_scale, linear_inputs
+from fastswarm.data.splits import Split, Splitter, oversampled
+from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.records import RAMP
+from fastswarm.limits import MAX_CLASSES, MAX_MARQUARDT_WEIGHTS, MAX_ROWS, require_at_most, require_memory
+from fastswarm.networks.columns import Columns
+from fastswarm.networks.committee import Committee, Member, predict
+from fastswarm.networks.group import Group
+from fastswarm.networks.rows import Rows, Table
+from fastswarm.progress import progress
+from fastswarm.settings.network import NetworkSettings
+from fastswarm.training import plan
+from fastswarm.training.fitness import Measure
+from fastswarm.training.marquardt import require_suitable
+from fastswarm.training.pipeline import Outcome, Training
+from fastswarm.training.space import Space
+
+MOST_VALIDATION_ROWS = 100_000
+MOST_RESIDUALS = 5000
+
+
+@dataclass
+class Problem:
+    """Training rows only."""
+
+    features: Columns
+    levels: list[int]  # per feature: its number of categories, or 0 for a number
+    targets: np.ndarray  # [row][target], or class indices
+    classes: int = 0
+    row_weights: np.ndarray | None = None
+    groups: np.ndarray | None = None
+
+
+@dataclass
+class Fit:
+    committee: Committee
+    start: Member  # the winner before any training
+    ranges: np.ndarray  # [lowest, highest][feature]
+    residuals: np.ndarray  # held-out absolute errors, sorted, [row][target]; none for classes
+    settings: NetworkSettings  # with the "auto"s decided
+    outcome: Outcome
+    reduction: Reduction | None
+
+
+def fit_problem(problem: Problem, settings: NetworkSettings, seed: int) -> Fit:
+    began, team, rng = time.perf_counter(), Team(settings.n_jobs), np.random.default_rng(seed)
+    features, labels = problem.features, problem.targets if problem.classes else None
+    require_at_most(features.n_rows, MAX_ROWS, "rows", "train on a sample")
+    ranges = column_ranges(features)
+    table, target_scale = scaled_table(problem, ranges, settings.scaling)
+    splitter = Splitter(features.n_rows, rng, labels, problem.groups, ordered=not settings.shuffle)
+    inputs, reduction = table.input_specs, None
+    if settings.reduction != "none":
+        if settings.bins not in {"auto", 0}:
+            raise ValueError("bins and reduction cannot be combined; set bins=0")
+        reduction = Reduction.fit(table, splitter.rows, settings.reduction, settings.reduced_features, seed, team)
+        table = reduction.apply(table, team)
+
+    settings = plan.resolve(settings, features.n_rows, *table.ends)
+    tables = [table]
+    if settings.bins:
+        bins = plan.bins_for(table.inputs) if settings.bins == "auto" else settings.bins
+        binned = replace(table, input_specs=add_bins(inputs, features, ranges, bins))
+        tables = [table, binned] if settings.bins == "auto" else [binned]
+    splits, all_rows = _validation_splits(splitter, settings), splitter.rows
+    if labels is not None and getattr(settings, "oversample", False):
+        splits = [(oversampled(train, labels, rng), valid) for train, valid in splits]
+        all_rows = oversampled(all_rows, labels, rng)
+
+    outcome = train(tables, splits, all_rows, settings, rng, team, began)
+    winner = outcome.finalists[0]
+    start = Member(winner.design.architecture, winner.start[: winner.design.architecture.n_weights])
+    members = [member for _, member in outcome.members] + [start]
+    if reduction:
+        members = [reduction.fold(member) for member in members]
+    else:
+        inputs = tables[max(design.table for design, _ in outcome.members)].input_specs
+        members = [_behind(inputs, member) for member in members]
+    residuals = (
+        np.zeros((0, 0)) if problem.classes else held_out_residuals(outcome, tables, splits, team) * target_scale[1]
+    )
+    committee = Committee(inputs, tuple(members[:-1]), target_scale)
+    return Fit(committee, members[-1], ranges, residuals, settings, outcome, reduction)
+
+
+def scaled_table(problem: Problem, ranges: np.ndarray, scaling: str) -> tuple[Table, np.ndarray]:
+    """The table, and the [centre, spread][output] that undo its target scaling."""
+    targets = problem.targets.reshape(len(problem.targets), -1)
+    require_at_most(problem.classes or targets.shape[1], MAX_CLASSES, "classes or targets", "is the task right?")
+    if not (np.abs(np.nan_to_num(ranges, posinf=np.inf, neginf=np.inf)) < 1e300).all():
+        raise ValueError("the features hold an infinite value; replace it with a number or make it missing")
+    if problem.classes:
+        targets, scale = targets.astype(np.float32), np.array([[0.0], [1.0]])
+    else:
+        scale = fit_target_scale(targets, scaling)
+    weights = problem.row_weights
+    weights = None if weights is None else (weights / weights.mean()).astype(np.float32)
+    inputs = fit_inputs(problem.features, ranges, problem.levels, scaling)
+    table = Table(problem.features, inputs, Columns(targets), linear_inputs(*scale), problem.classes, weights)
+    return table, scale.repeat(problem.classes or 1, axis=1)
+
+
+def train(
+    tables: list[Table],
+    splits: list[Split],
+    all_rows: np.ndarray,
+    settings: NetworkSettings,
+    rng: np.random.Generator,
+    team: Team,
+    began: float,
+    measure: Measure = Group.measure,
+) -> Outcome:
+    """Refuse a job that cannot be done, and otherwise do it."""
+    space = Space(settings, plan.open_genes(settings, len(all_rows)), tables, rng)
+    largest = space.largest.architecture
+    if {settings.trainer, settings.fitness_trainer} & {"lm", "lm-bayes"}:
+        require_suitable(largest)
+    if "ridge" in {settings.trainer, settings.fitness_trainer}:
+        require_at_most(largest.sizes[-2], MAX_MARQUARDT_WEIGHTS, "hidden units for a ridge solve", "use fewer")
+    individuals = 0 if settings.search == "none" else settings.population
+    networks = individuals * len(splits) + 3 * plan.RACE_FACTOR * settings.n_members
+    size = 16 * networks * largest.length + 64 * individuals * len(space.high) + 4 * team.size * largest.scratch
+    require_memory(size, f"a swarm of {largest} networks", "use a smaller population or network")
+    with progress(settings.verbose) as report:
+        return Training(space, splits, all_rows, team, report, measure).run(began)
+
+
+def held_out_residuals(outcome: Outcome, tables: list[Table], splits: list[Split], team: Team) -> np.ndarray:
+    """Sorted absolute errors of the finalists' mean, each fold's networks on the rows that they did not see."""
+    errors = []
+    for fold, (_, valid) in enumerate(splits):
+        order = valid[: MOST_RESIDUALS // len(splits)]
+        outputs = [
+            predict(finalist.networks[fold : fold + 1], Rows(tables[finalist.design.table], order), team)
+            for finalist in outcome.finalists
+        ]
+        errors.append(np.mean(outputs, axis=0) - Rows(tables[0], order).read(team)[:, tables[0].inputs :])
+    return np.sort(np.abs(np.concatenate(errors)), axis=0)
+
+
+def _validation_splits(splitter: Splitter, settings: NetworkSettings) -> list[Split]:
+    if not splitter.can_split:
+        return [(splitter.rows, splitter.rows)]
+    if settings.folds > 1:
+        splits = splitter.folds(settings.folds)
+        # Folds can run out on a tiny table; repeating them keeps the committee's size.
+        return [splits[index % len(splits)] for index in range(settings.folds)]
+    return [splitter.holdout(min(settings.validation_fraction, MOST_VALIDATION_ROWS / splitter.n_rows))]
+
+
+def _behind(inputs: np.ndarray, member: Member) -> Member:
+    """Give a network that was trained without bins zero weights for them, so that all members share their inputs."""
+    if member.architecture.sizes[0] == len(inputs):
+        return member
+    first = member.architecture.layers(member.weights)[0]
+    layer = np.zeros((len(inputs) + 1, first.shape[1]), np.float32)
+    layer[np.append(inputs["shape"] != RAMP, True)] = first
+    return member.with_first_layer(layer)

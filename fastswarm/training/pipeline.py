@@ -1,0 +1,252 @@
+"""The one training algorithm: search, race, then train the winners on all rows.
+
+A recipe is this with a fixed design, searched starting weights, one fold and no race.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fastswarm.data.splits import Split
+from fastswarm.kernels.losses import LOSS
+from fastswarm.kernels.parallel import OutOfTimeError, Team
+from fastswarm.networks.committee import Member
+from fastswarm.networks.group import Group
+from fastswarm.networks.rows import Rows
+from fastswarm.progress import Report
+from fastswarm.search.loop import Generation, Search
+from fastswarm.training import plan, subsets
+from fastswarm.training.fitness import Candidate, Fitness, Folds, Measure
+from fastswarm.training.ridge import best_sharpness, sharpen
+from fastswarm.training.space import Design, Space
+from fastswarm.training.trainers import make_trainer
+
+HISTORY_COLUMNS = [*Generation._fields, "subset"]
+_RESCUE_ROWS = 2048
+
+
+@dataclass
+class Outcome:
+    members: list[tuple[Design, Member]] = field(default_factory=list)
+    finalists: list[Candidate] = field(default_factory=list)  # as they were before seeing the validation rows
+    history: list[tuple[Any, ...]] = field(default_factory=list)
+    loss_curve: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    evaluations: int = 0
+    diverged: int = 0  # individuals of the search
+    final_diverged: bool = False
+    share_on_bounds: float = 0.0
+    stopped_by: str | None = None  # "max_time" or "interrupt"
+    seconds: dict[str, float] = field(default_factory=dict)
+
+
+class Training:
+    """`splits` are the folds; `all_rows` is what the final training sees."""
+
+    def __init__(
+        self,
+        space: Space,
+        splits: Sequence[Split],
+        all_rows: np.ndarray,
+        team: Team,
+        report: Report,
+        measure: Measure = Group.measure,
+    ) -> None:
+        self.space, self.splits, self.all_rows, self.team, self.report = space, splits, all_rows, team, report
+        self.settings = settings = space.settings
+        self.folds = Folds(space.tables, splits)
+        self.races = settings.racing and settings.search != "none"
+        self.finalist_count = math.ceil(settings.n_members / len(splits))
+        entrants = self.finalist_count * plan.RACE_FACTOR**plan.RACE_ROUNDS if self.races else self.finalist_count
+        self.fitness = Fitness(space, self.folds, team, entrants, measure)
+        self.trainer = make_trainer(settings.trainer, settings)
+        self.outcome = Outcome()
+        self._final: Group | None = None
+
+    def run(self, began: float) -> Outcome:
+        """Out of time or interrupted, it still returns the best networks so far."""
+        phases: list[tuple[str, Callable[[], None], float]] = [
+            ("search", self._draw if self.settings.search == "none" else self._search, 0.4),
+            ("race", self._race if self.races else self._rehearse, 0.7),
+            ("final", self._finish, 1.0),
+        ]
+        try:
+            for name, phase, time_share in phases:
+                with self._timed(name, began + time_share * (self.settings.max_time or math.inf)):
+                    phase()
+                self._require_leaders()
+        except KeyboardInterrupt:
+            self.outcome.stopped_by = "interrupt"
+            if not (self.fitness.leaders or self.fitness.unfinished):
+                raise
+            self._require_leaders()
+        return self._conclude()
+
+    @contextmanager
+    def _timed(self, name: str, deadline: float) -> Iterator[None]:
+        began, self.team.deadline = time.perf_counter(), deadline
+        try:
+            yield
+        except OutOfTimeError:
+            self.outcome.stopped_by = "max_time"
+        finally:
+            self.outcome.seconds[name], self.team.deadline = time.perf_counter() - began, math.inf
+
+    def _search(self) -> None:
+        settings, fitness, outcome = self.settings, self.fitness, self.outcome
+        search = Search(fitness, -self.space.high, self.space.high, settings, self.space.rng)
+        optimiser, rows, share = search.optimiser, len(self.splits[0][0]), math.nan
+
+        def enter_stage(generation: int) -> None:
+            nonlocal share
+            fewest = 50 * settings.batch_size if settings.trainer == "minibatch" else 200
+            wanted = subsets.share_at(generation, optimiser.generations, rows, fewest) if settings.subset else 1.0
+            if wanted != share:
+                share = wanted
+                fitness.folds = (
+                    self.folds if share == 1 else Folds(self.space.tables, subsets.shrink(self.splits, share))
+                )
+                fitness.folds.pack_validation(self.team, always=settings.trainer != "minibatch")
+                if generation:
+                    for leader in fitness.leaders:
+                        leader.score = math.inf  # scores from different stages cannot be compared
+                    search.rescore()
+
+        try:
+            enter_stage(0)
+            for record in search:
+                outcome.history.append((*record, share))
+                self.report("Search evaluations", record.evaluations, search.planned_evaluations)
+                enter_stage(min(record.generation + 1, optimiser.generations))
+        finally:
+            outcome.evaluations = optimiser.evaluations
+        outcome.share_on_bounds = self.space.share_on_bounds(optimiser.positions)
+
+    def _draw(self) -> None:
+        """Without a search: mid-range design choices and random starting weights."""
+        points = self.space.rng.uniform(-self.space.high, self.space.high, (self.finalist_count, len(self.space.high)))
+        points[:, : len(self.space.genes)] = 0
+        designs, group = self.space.build(points, self.folds.count)
+        self.fitness.unfinished = designs, group, [state[0].copy() for state in group.states[:: self.folds.count]]
+        self.fitness.admit(np.zeros(len(designs)), 0)
+
+    def _race(self) -> None:
+        """Train the leaders on, in ever longer spells, dropping the worst after each."""
+        leaders, epochs = self.fitness.leaders, max(1, self.settings.fitness_epochs)
+        for _ in range(plan.RACE_ROUNDS):
+            epochs *= plan.RACE_FACTOR
+            designs, group = self._lineup(leaders, from_start=False)
+            self._train("Race epochs", group, self.folds.train(designs), epochs)
+            scores = self.fitness.score(designs, group, self.folds)
+            for leader, score, networks in zip(leaders, scores, self._by_candidate(group), strict=True):
+                if score < (leader.score if self.settings.early_stopping else math.inf):
+                    leader.score, leader.networks, leader.epochs = score, networks, epochs
+            leaders.sort(key=lambda candidate: candidate.score)
+            del leaders[max(self.finalist_count, len(leaders) // plan.RACE_FACTOR) :]
+
+    def _rehearse(self) -> None:
+        """Do the final training without the validation rows, which then give its length and its honest errors."""
+        settings, leaders = self.settings, self.fitness.leaders
+        if self.space.tables[0].classes and not settings.early_stopping:
+            return
+        designs, group = self._lineup(leaders, from_start=True)
+        pause = 1 if settings.early_stopping else 0
+        best, best_epoch = np.full(len(leaders), np.inf), np.zeros(len(leaders), int)
+        for done in self.trainer.train(group, self.folds.train(designs), settings.epochs, self.team, pause=pause):
+            self.report("Validation epochs", done, settings.epochs)
+            scores = self._validation_loss(designs, group) if pause else best
+            for index in np.flatnonzero(scores < best):
+                best[index], best_epoch[index] = scores[index], done
+                leaders[index].networks, leaders[index].epochs = self._by_candidate(group)[index].copy(), done
+            # A cosine cycle earns most at its end, so it is never cut short.
+            if pause and settings.trainer != "minibatch" and done - best_epoch.max() >= settings.patience:
+                return
+        if not pause:
+            for leader, networks in zip(leaders, self._by_candidate(group), strict=True):
+                if _is_finite(networks):
+                    leader.networks, leader.epochs = networks, settings.epochs
+
+    def _validation_loss(self, designs: Sequence[Design], group: Group) -> np.ndarray:
+        """Smoother than an error rate, on whose plateaus training would stop too soon."""
+        sums = self.fitness.measure(group, self.folds.valid(designs), self.team)
+        return sums[:, LOSS].reshape(len(designs), -1).sum(axis=1)
+
+    def _finish(self) -> None:
+        settings, count = self.settings, self.settings.n_members
+        finalists = self.fitness.leaders[: self.finalist_count]
+        designs, group = self._lineup(finalists, from_start=not self.races)
+        group = group[:count]
+        if settings.epochs == "auto" or (settings.early_stopping and not self.races):
+            factor = plan.FINAL_FACTOR if self.races else 1
+            lengths = [max(1, round(factor * finalist.epochs)) for finalist in finalists]
+        else:
+            lengths = [settings.epochs] * len(finalists)
+        everything = [Rows(table, self.all_rows) for table in self.space.tables]
+        rows = [everything[design.table] for design in designs for _ in range(self.folds.count)][:count]
+        epochs = np.repeat(lengths, self.folds.count)[:count]
+        curves, self._final = np.zeros((len(group), epochs.max())), group
+        for done in self.trainer.train(group, rows, epochs, self.team, curves):
+            self.outcome.loss_curve = curves[0, : min(done, epochs[0])]
+            self.report("Final epochs", done, epochs.max())
+        if settings.trainer == "ridge" and self.space.tables[0].classes:
+            held_out = Group.joined([finalist.networks for finalist in finalists])
+            sharpen(group, best_sharpness(held_out, self.folds.valid(designs), self.team))
+
+    def _train(self, phase: str, group: Group, rows: Sequence[Rows], epochs: int) -> None:
+        for done in self.trainer.train(group, rows, epochs, self.team):
+            self.report(phase, done, epochs)
+
+    def _lineup(self, candidates: Sequence[Candidate], from_start: bool) -> tuple[list[Design], Group]:
+        """Copies of the candidates' networks, ready for the final trainer."""
+        groups = []
+        for candidate in candidates:
+            networks = candidate.networks.copy()
+            if from_start or self.settings.fitness_trainer not in {None, self.settings.trainer}:
+                networks.forget()
+            if from_start:
+                for state in networks.states:
+                    state[0] = candidate.start
+                networks.records["alpha"] = candidate.design.alpha
+            networks.records["learning_rate"] = candidate.design.learning_rate
+            groups.append(networks)
+        return [candidate.design for candidate in candidates], Group.joined(groups)
+
+    def _by_candidate(self, group: Group) -> list[Group]:
+        count = self.folds.count
+        return [group[first : first + count] for first in range(0, len(group), count)]
+
+    def _sample_folds(self) -> Folds:
+        return Folds(self.space.tables, [(train[:_RESCUE_ROWS], valid[:_RESCUE_ROWS]) for train, valid in self.splits])
+
+    def _require_leaders(self) -> None:
+        fitness = self.fitness
+        if not fitness.leaders and fitness.unfinished:
+            fitness.admit(fitness.score(*fitness.unfinished[:2], self._sample_folds()), self.settings.fitness_epochs)
+        if not fitness.leaders:
+            raise ValueError("every network diverged; lower learning_rate or weight_bounds, or choose another scaling")
+
+    def _conclude(self) -> Outcome:
+        outcome, count = self.outcome, self.folds.count
+        outcome.finalists, outcome.diverged = self.fitness.leaders[: self.finalist_count], self.fitness.diverged
+        designs = [finalist.design for finalist in outcome.finalists for _ in range(count)][: self.settings.n_members]
+        earlier = Group.joined([finalist.networks for finalist in outcome.finalists])[: len(designs)]
+        # A final training that diverged, or was cut short while worse than before, gives way to what it started from.
+        sample = [Rows(table, self.all_rows[:_RESCUE_ROWS]) for table in self.space.tables]
+        rows, final = [sample[design.table] for design in designs], self._final or earlier
+        before, after = (group.measure(rows, self.team)[:, LOSS] for group in (earlier, final))
+        failed = ~(after < 100 * before + 1) if not outcome.stopped_by else ~(after <= before)
+        outcome.final_diverged = bool(failed.any()) and not outcome.stopped_by
+        if outcome.final_diverged and not outcome.finalists[0].epochs:
+            raise ValueError("the training diverged; lower learning_rate or weight_bounds, or choose another scaling")
+        for index, design in enumerate(designs):
+            weights = (earlier if failed[index] else final).weights(index).copy()
+            outcome.members.append((design, Member(design.architecture, weights)))
+        return outcome
+
+
+def _is_finite(group: Group) -> bool:
+    return all(np.isfinite(state[0]).all() for state in group.states)

@@ -1,0 +1,53 @@
+"""Ridge regression of the output layer alone, which makes a network an extreme learning machine."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from fastswarm.kernels import ridge
+from fastswarm.kernels.host import PITCH, TILE
+from fastswarm.kernels.losses import LOSS
+from fastswarm.kernels.parallel import Team
+from fastswarm.networks.group import Group
+from fastswarm.networks.rows import Rows
+
+
+class Ridge:
+    def train(
+        self,
+        group: Group,
+        rows: Sequence[Rows],
+        epochs: Any,
+        team: Team,
+        curves: np.ndarray | None = None,
+        pause: int = 0,
+    ) -> Iterator[int]:
+        """As `Descent.train`, but exact after one epoch."""
+        for selection in rows:
+            selection.pack(team)
+        group.use(rows)
+        size = max(a.sizes[-2] + 1 + a.sizes[-1] for a in group.architectures)
+        scratch = 2 * size * size + TILE + size * (PITCH + TILE) + group.scratch
+        flops = len(rows[0]) * (group.flops_per_row + len(group) * size * size)
+        team.run(ridge.fit_output_layer, group.records, 1, scratch, flops)
+        if curves is not None:
+            curves[:, 0] = group.measure(rows, team)[:, LOSS] / len(rows[0])
+        yield 1
+
+
+def sharpen(group: Group, factor: float) -> None:
+    for index, architecture in enumerate(group.architectures):
+        architecture.layers(group.weights(index))[-1] *= factor
+
+
+def best_sharpness(group: Group, rows: Sequence[Rows], team: Team) -> float:
+    """Least-squares class scores are not logits: the factor that makes their softmax fit held-out `rows` best."""
+
+    def cross_entropy(factor: float) -> float:
+        trial = group.copy()
+        sharpen(trial, factor)
+        return float(trial.measure(rows, team)[:, LOSS].sum())
+
+    return float(minimize_scalar(cross_entropy, bounds=(0.5, 30), options={"xatol": 0.05}).x)
