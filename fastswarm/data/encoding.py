@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.data.cells import MISSING_AMONG_NUMBERS, holds_numbers, is_identifier, is_temporal, label_text
+from fastswarm.data.dates import temporal_kind
 from fastswarm.limits import MAX_CATEGORIES, MAX_COLUMNS, require_at_most
 from fastswarm.networks.columns import Columns
 
@@ -102,6 +103,8 @@ def _describe(name: str, column: pd.Series) -> Feature:
         present = is_text | ~np.isnan(numbers)
         if holds_numbers(~is_text[present], counts[present]):
             return Feature(name)
+        if temporal_kind(texts[:-1]):
+            return Feature(name, "date")
         if is_identifier(len(texts) - 1, counts[:-1].sum()):
             return Feature(name, "identifier")
     categories = sorted({text for text, count in zip(texts, counts, strict=True) if count})

@@ -71,6 +71,8 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int) -> Fit:
         binned = replace(table, input_specs=add_bins(inputs, features, ranges, bins))
         tables = [table, binned] if settings.bins == "auto" else [binned]
     splits, all_rows = _validation_splits(splitter, settings), splitter.rows
+    if settings.subset and plan.races(settings):
+        splits = [(train[: plan.MOST_RACE_ROWS], valid) for train, valid in splits]
     if labels is not None and getattr(settings, "oversample", False):
         splits = [(oversampled(train, labels, rng), valid) for train, valid in splits]
         all_rows = oversampled(all_rows, labels, rng)
@@ -119,7 +121,7 @@ def train(
     measure: Measure = Group.measure,
 ) -> Outcome:
     """Refuse a job that cannot be done, and otherwise do it."""
-    space = Space(settings, plan.open_genes(settings, len(all_rows)), tables, rng)
+    space = Space(settings, plan.open_genes(settings, len(all_rows), tables[0].classes > 0), tables, rng)
     largest = space.largest.architecture
     if {settings.trainer, settings.fitness_trainer} & {"lm", "lm-bayes"}:
         require_suitable(largest)

@@ -59,9 +59,9 @@ class Training:
         self.space, self.splits, self.all_rows, self.team, self.report = space, splits, all_rows, team, report
         self.settings = settings = space.settings
         self.folds = Folds(space.tables, splits)
-        self.races = settings.racing and settings.search != "none"
+        self.races = plan.races(settings)
         self.finalist_count = math.ceil(settings.n_members / len(splits))
-        entrants = self.finalist_count * plan.RACE_FACTOR**plan.RACE_ROUNDS if self.races else self.finalist_count
+        entrants = self.finalist_count * plan.RACE_FACTOR if self.races else self.finalist_count
         self.fitness = Fitness(space, self.folds, team, entrants, measure)
         self.trainer = make_trainer(settings.trainer, settings)
         self.outcome = Outcome()
@@ -135,18 +135,22 @@ class Training:
         self.fitness.admit(np.zeros(len(designs)), 0)
 
     def _race(self) -> None:
-        """Train the leaders on, in ever longer spells, dropping the worst after each."""
+        """Train the leaders on in ever longer rounds. One that a round makes worse goes back, and stops."""
         leaders, epochs = self.fitness.leaders, max(1, self.settings.fitness_epochs)
-        for _ in range(plan.RACE_ROUNDS):
+        runners = list(leaders)
+        for number in range(1, plan.EFFORTS[self.settings.effort].race_rounds + 1):
             epochs *= plan.RACE_FACTOR
-            designs, group = self._lineup(leaders, from_start=False)
-            self._train("Race epochs", group, self.folds.train(designs), epochs)
+            designs, group = self._lineup(runners, from_start=False)
+            for done in self.trainer.train(group, self.folds.train(designs), epochs, self.team):
+                self.report(f"Race {number} epochs", done, epochs)
             scores = self.fitness.score(designs, group, self.folds)
-            for leader, score, networks in zip(leaders, scores, self._by_candidate(group), strict=True):
-                if score < (leader.score if self.settings.early_stopping else math.inf):
-                    leader.score, leader.networks, leader.epochs = score, networks, epochs
+            for runner, score, networks in zip(runners, scores, self._by_candidate(group), strict=True):
+                if score < (runner.score if self.settings.early_stopping else math.inf):
+                    runner.score, runner.networks, runner.epochs = score, networks, epochs
             leaders.sort(key=lambda candidate: candidate.score)
             del leaders[max(self.finalist_count, len(leaders) // plan.RACE_FACTOR) :]
+            if not (runners := [leader for leader in leaders if leader.epochs == epochs]):
+                return
 
     def _rehearse(self) -> None:
         """Do the final training without the validation rows, which then give its length and its honest errors."""
@@ -181,8 +185,9 @@ class Training:
         designs, group = self._lineup(finalists, from_start=not self.races)
         group = group[:count]
         if settings.epochs == "auto" or (settings.early_stopping and not self.races):
-            factor = plan.FINAL_FACTOR if self.races else 1
-            lengths = [max(1, round(factor * finalist.epochs)) for finalist in finalists]
+            seen = min(1, plan.MOST_RACE_ROWS / len(self.all_rows))  # the race may have had fewer rows per epoch
+            factor = plan.FINAL_SHARE * seen if self.races else 1
+            lengths = [max(1, math.ceil(factor * finalist.epochs)) for finalist in finalists]
         else:
             lengths = [settings.epochs] * len(finalists)
         everything = [Rows(table, self.all_rows) for table in self.space.tables]
@@ -195,10 +200,6 @@ class Training:
         if settings.trainer == "ridge" and self.space.tables[0].classes:
             held_out = Group.joined([finalist.networks for finalist in finalists])
             sharpen(group, best_sharpness(held_out, self.folds.valid(designs), self.team))
-
-    def _train(self, phase: str, group: Group, rows: Sequence[Rows], epochs: int) -> None:
-        for done in self.trainer.train(group, rows, epochs, self.team):
-            self.report(phase, done, epochs)
 
     def _lineup(self, candidates: Sequence[Candidate], from_start: bool) -> tuple[list[Design], Group]:
         """Copies of the candidates' networks, ready for the final trainer."""

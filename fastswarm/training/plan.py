@@ -1,6 +1,6 @@
 """Decide every "auto": what the search may choose, and how much work each phase gets.
 
-Budgets are counted in arithmetic, never in seconds, so that a seed gives the same model on a busy machine.
+Budgets follow the table's size, never the clock, so that a seed gives the same model on a busy machine.
 """
 
 import math
@@ -17,63 +17,71 @@ from fastswarm.training.subsets import AUTOMATIC_FROM_ROWS
 class Effort(NamedTuple):
     population: int
     generations: int
-    short_epochs: float  # of the search, on a table of REFERENCE_ROWS
+    short_epochs: int  # of the search, on a table of REFERENCE_ROWS
+    race_rounds: int
     designs: int  # that reach the committee
-    widest: int
+    folds: int  # on a small table
+    widths: tuple[int, int]
 
 
 EFFORTS = {
-    "fast": Effort(4, 0, 10, 2, 36),
-    "normal": Effort(8, 2, 40, 3, 72),
-    "thorough": Effort(16, 3, 80, 5, 144),
+    "fast": Effort(4, 0, 16, 1, 2, 1, (32, 48)),
+    "normal": Effort(8, 2, 40, 2, 3, 3, (32, 80)),
+    "thorough": Effort(16, 3, 60, 2, 5, 5, (32, 128)),
 }
 REFERENCE_ROWS = 1500
+SMALL_TABLE_ROWS = 5000
+MOST_RACE_ROWS = 500_000  # with subsets; only the final training sees more
 SEARCH = "sobol-init-pso"
 BINS, MOST_BIN_INPUTS = 16, 192
-RACE_FACTOR = 3  # each round of the race has a third of the runners and trains them three times as long
-RACE_ROUNDS = 1
-FINAL_FACTOR = 1.0
-ALPHAS = 0.003, 10
-FOLDS = 3
-CLASS_FITNESS = "mse"
-DEPTHS = 2, 3
-ACTIVATIONS = "silu", "relu"
-RATES = 0.005, 0.04
+RACE_FACTOR = 3  # each round keeps a third of the runners and trains them three times as long
+FINAL_SHARE = 0.6  # the final training's length, against a finalist's best round
 
 
 def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, classifies: bool) -> NetworkSettings:
     """Replace each "auto" that the search does not decide."""
-    effort, mini = EFFORTS[settings.effort], settings.trainer == "minibatch"
-    # Larger tables take more steps per epoch, so need fewer epochs. Full batches take one step.
-    short = effort.short_epochs * ((REFERENCE_ROWS / max(rows, 500)) ** (0.5 if rows < 50_000 else 0.75) if mini else 2)
-    short = {"lm": 10, "lm-bayes": 20, "ridge": 1}.get(settings.trainer, max(1, round(short)))
-    rules = {"mean": (inputs + outputs) / 2, "geometric": math.sqrt(inputs * outputs), "sum": inputs + outputs}
+    effort, short = EFFORTS[settings.effort], _short_epochs(settings, rows)
     automatic = {
         "search": SEARCH,
         "population": effort.population,
         "generations": effort.generations,
-        "fitness": CLASS_FITNESS if classifies else "mse",
+        "fitness": "mse",
         "fitness_epochs": short,
-        "folds": 1 if rows > 5000 or settings.effort == "fast" else FOLDS,
+        "folds": effort.folds if rows <= SMALL_TABLE_ROWS and settings.shuffle else 1,
         "subset": rows >= AUTOMATIC_FROM_ROWS,
-        "batch_size": int(np.clip(2 ** round(math.log2(3 * math.sqrt(rows))), 64, 4096)),
+        "batch_size": int(np.clip(2 ** round(math.log2(2 * math.sqrt(rows))), 64, 2048)),
     }
     settings = replace(settings, **{k: value for k, value in automatic.items() if getattr(settings, k) == "auto"})
+    rules = {"mean": (inputs + outputs) / 2, "geometric": math.sqrt(inputs * outputs), "sum": inputs + outputs}
     if settings.hidden_layer_sizes in rules:
         settings.hidden_layer_sizes = (max(1, int(rules[settings.hidden_layer_sizes] + 0.5)),)
     if settings.n_members == "auto":
         settings.n_members = effort.designs * settings.folds
-    if settings.epochs == "auto" and not (settings.racing and settings.search != "none"):
+    if settings.epochs == "auto" and not races(settings):
         settings.epochs = 10 * short
     if settings.trainer == "ridge":
         settings.epochs, settings.fitness_epochs = 1, 1
     if settings.learning_rate == "auto" and settings.trainer not in {"minibatch", "adam", "momentum"}:
         settings.learning_rate = 0.01  # unused, so not worth searching
-    if settings.bins == "auto" and (settings.reduction != "none" or not mini or not bins_for(inputs)):
+    bins_suit = settings.reduction == "none" and settings.trainer == "minibatch" and settings.weight_bounds == "auto"
+    if settings.bins == "auto" and not (bins_suit and bins_for(inputs)):
         settings.bins = 0
     if not classifies and settings.fitness in {"cross-entropy", "error-rate"}:
         raise ValueError(f"fitness={settings.fitness!r} needs classes; for regression use 'mse' or 'mae'")
     return settings
+
+
+def races(settings: NetworkSettings) -> bool:
+    return settings.racing and settings.search != "none"
+
+
+def _short_epochs(settings: NetworkSettings, rows: int) -> int:
+    epochs = EFFORTS[settings.effort].short_epochs
+    if settings.trainer != "minibatch":
+        return epochs // 4 if settings.trainer.startswith("lm") else 2 * epochs
+    # A larger table takes more steps in each epoch, so it needs fewer.
+    scale = math.sqrt(REFERENCE_ROWS / max(rows, 500)) * min(1, math.sqrt(AUTOMATIC_FROM_ROWS / rows))
+    return max(1, round(epochs * scale))
 
 
 def bins_for(inputs: int) -> int:
@@ -81,20 +89,21 @@ def bins_for(inputs: int) -> int:
     return bins if bins >= 3 else 0
 
 
-def open_genes(settings: NetworkSettings, rows: int) -> dict[str, Gene]:
+def open_genes(settings: NetworkSettings, rows: int, classifies: bool) -> dict[str, Gene]:
     """The design choices still on "auto". Larger values of a gene never give a smaller network."""
-    second_order = "lm" in f"{settings.trainer} {settings.fitness_trainer}"
-    widest = EFFORTS[settings.effort].widest * (2 if rows > 10_000 else 1)
-    width = logarithmic(4, 16) if second_order else logarithmic(widest / 3, widest)
-    layers = np.size(settings.weight_bounds)
+    second_order = any(str(trainer).startswith("lm") for trainer in (settings.trainer, settings.fitness_trainer))
     genes = {
-        "alpha": logarithmic(*ALPHAS),
+        # Cross-entropy keeps rewarding larger weights, so it needs the stronger penalty.
+        "alpha": logarithmic(0.03, 10) if classifies else logarithmic(0.002, 2),
         "bins": among(0, 1),
-        "activation": among("silu", "tanh") if second_order else among(*ACTIVATIONS),
-        "learning_rate": logarithmic(0.02, 0.3) if settings.trainer == "momentum" else logarithmic(*RATES),
+        "activation": among("tanh", "silu") if second_order else among("tanh", "silu", "silu", "relu"),
+        "learning_rate": logarithmic(0.02, 0.3) if settings.trainer == "momentum" else logarithmic(0.005, 0.04),
     }
-    genes = {name.replace("bins", "table"): gene for name, gene in genes.items() if getattr(settings, name) == "auto"}
+    genes = {name: gene for name, gene in genes.items() if getattr(settings, name) == "auto"}
     if settings.hidden_layer_sizes == "auto":
-        genes["width"] = lambda share: 4 * round(width(share) / 4)
-        genes["depth"] = among(layers - 1) if layers > 1 else among(1, 2) if second_order else among(*DEPTHS)
+        width = logarithmic(*((4, 16) if second_order else EFFORTS[settings.effort].widths))
+        growth = 1.25 if rows > SMALL_TABLE_ROWS and not second_order else 1
+        layers = int(np.size(settings.weight_bounds))
+        genes["width"] = lambda share: 4 * round(growth * width(share) / 4)
+        genes["depth"] = among(layers - 1) if layers > 1 else among(1, 2) if second_order else among(1, 2, 2, 3, 3, 3)
     return genes

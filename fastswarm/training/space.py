@@ -40,9 +40,8 @@ class Space:
     rng: np.random.Generator
 
     def __post_init__(self) -> None:
-        self._architectures: dict[tuple[Any, ...], Architecture] = {}
         self.largest = self.design(np.ones(len(self.genes)))
-        shape_is_fixed = not self.genes.keys() & {"width", "depth", "table"}
+        shape_is_fixed = not self.genes.keys() & {"width", "depth", "bins"}
         self._searches_weights = self.settings.weight_bounds != "auto" and shape_is_fixed
         weights = self._weight_bounds(self.largest.architecture) if self._searches_weights else []
         if self.settings.trainer == "ridge":
@@ -52,14 +51,12 @@ class Space:
 
     def design(self, point: np.ndarray) -> Design:
         chosen = {name: gene((float(x) + 1) / 2) for (name, gene), x in zip(self.genes.items(), point, strict=False)}
-        settings, table = self.settings, chosen.get("table", 0)
+        settings, table = self.settings, chosen.get("bins", 0)
         hidden = (chosen["width"],) * chosen["depth"] if "width" in chosen else settings.hidden_layer_sizes
         inputs, outputs, classifies = self.tables[table].ends
-        key = (inputs, *hidden, outputs), chosen.get("activation", settings.activation), classifies
-        if key not in self._architectures:
-            self._architectures[key] = Architecture(*key)
+        shape = (inputs, *hidden, outputs), chosen.get("activation", settings.activation), classifies
         alpha, rate = chosen.get("alpha", settings.alpha), chosen.get("learning_rate", settings.learning_rate)
-        return Design(self._architectures[key], table, alpha, rate)
+        return Design(Architecture(*shape), table, alpha, rate)
 
     def build(self, points: np.ndarray, copies: int) -> tuple[list[Design], Group]:
         """Each point's design, and `copies` untrained networks of each, side by side."""

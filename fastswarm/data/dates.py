@@ -1,0 +1,99 @@
+"""Recognise and read dates and times of day."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
+_EITHER_WAY = r"\d{1,2}(?:[-/]\d{1,2}[-/](?:\d{4}|\d\d)|\.\d{1,2}\.(?:\d{4}|\d\d))"
+_DAYS = (
+    r"[12]\d{3}(?:[-/]\d{1,2}(?:[-/]\d{1,2})?|\.\d{1,2}\.\d{1,2}|年\d{1,2}月(?:\d{1,2}日)?|-?Q[1-4])",
+    _EITHER_WAY,
+    rf"(?:\d{{1,2}}[- ])?{_MONTH}[- ]\d{{2,4}}",
+    rf"{_MONTH} \d{{1,2}},? \d{{4}}",
+)
+_ZONE = r"(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)"
+DATE = re.compile(rf"(?:{'|'.join(_DAYS)})(?:,?[ T]*{_CLOCK} ?{_ZONE}?)?", re.IGNORECASE)
+TIME = re.compile(rf"{_CLOCK}|\d\d\.\d\d\.00", re.IGNORECASE)
+_DATE_NAME = re.compile("date|time|day|日期|时间|时刻", re.IGNORECASE)
+
+
+def temporal_kind(texts: Sequence[str]) -> str | None:
+    """ "time" or "date" if most of these distinct texts are that."""
+    sample = [unicodedata.normalize("NFKC", text) for text in texts[:200]]
+    for kind, pattern in ("time", TIME), ("date", DATE):
+        if sum(bool(pattern.fullmatch(text)) for text in sample) > 0.7 * len(sample):
+            return kind
+    return None
+
+
+def parse_dates(texts: pd.Series, day_first: bool | str) -> pd.Series:
+    """`texts` is indexed by line. Times with UTC offsets are converted to UTC unless they all share one."""
+    spelled = texts
+    if not texts.dropna().head(200).str.isascii().all():
+        spelled = (
+            texts.str.normalize("NFKC").str.replace("[年月]", "-", regex=True).str.replace("日", " ").str.strip("- ")
+        )
+    first, second = spelled.head(0), spelled.head(0)
+    if (either_way := spelled.str.match(_EITHER_WAY, na=False)).any():
+        first, second = spelled[either_way].str.extract(r"(\d+)\D(\d+)").astype(int).to_numpy().T
+    if day_first == "auto" and len(first):
+        day_first = _guess_day_first(spelled, first, second)
+    dates = _parse(spelled, day_first is True and len(first) > 0)
+    if (unread := dates.isna() & texts.notna()).any():
+        raise ValueError(f"line {unread.idxmax()} has {texts[unread.idxmax()]!r}, which is not a date")
+    return dates
+
+
+def _parse(texts: pd.Series, day_first: bool) -> pd.Series:
+    zoned = texts.dropna().str.extract(rf":\d\d(?:\.\d+)? ?({_ZONE})$", re.IGNORECASE)[0] if _has_zone(texts) else None
+    utc = zoned is not None and zoned.nunique(dropna=False) > 1
+    with warnings.catch_warnings(action="ignore"):
+        dates = pd.to_datetime(texts, dayfirst=day_first, errors="coerce", utc=utc).dt.tz_localize(None)
+        for line in texts.index[dates.isna() & texts.notna()]:  # spelled differently from the first
+            text = texts[line]
+            date = pd.to_datetime(text, dayfirst=day_first and not text[:4].isdigit(), errors="coerce", utc=utc)
+            dates[line] = date.tz_localize(None)
+    return dates
+
+
+def _has_zone(texts: pd.Series) -> bool:
+    return bool(texts.str.contains(rf"(?i):\d\d(?:\.\d+)? ?{_ZONE}$", na=False).any())
+
+
+def _guess_day_first(texts: pd.Series, first: np.ndarray, second: np.ndarray) -> bool:
+    if first.max() > 12 and second.max() > 12:
+        raise ValueError("some dates put the day first and others the month; spell them one way")
+    if first.max() > 12 or second.max() > 12 or (first == second).all():
+        return bool(first.max() > 12)
+    # The first of each month, or consecutive days: only one reading moves in even steps.
+    even = [_spread(_parse(texts, way).dropna().diff().dt.days) <= 3 for way in (True, False)]
+    if even[0] != even[1]:
+        return bool(even[0])
+    line = texts.first_valid_index()
+    raise ValueError(f"{texts[line]!r} on line {line} could be day or month first; pass --day-first true or false")
+
+
+def _spread(steps: pd.Series) -> float:
+    return float(steps.max() - steps.min())
+
+
+def numbers_as_dates(name: str, values: pd.Series, named_as_date: bool = False) -> pd.Series | None:
+    """The dates that a numeric column spells as 20240131, Excel serials or Unix times, if it does."""
+    low, high = values.min(), values.max()
+    if 19000101 <= low <= high <= 21001231 and not (values % 1).any():
+        dates = pd.to_datetime(values.astype("Int64").astype("string"), format="%Y%m%d", errors="coerce")
+        return dates if dates.notna().sum() == values.notna().sum() else None
+    if not (named_as_date or _DATE_NAME.search(name)):
+        return None
+    if 20_000 <= low <= high <= 60_000 and high - low < 20_000:
+        return pd.to_datetime(values, unit="D", origin="1899-12-30").dt.round("s")
+    for unit, scale in ("s", 1), ("ms", 1000):
+        if 1e8 * scale <= low <= high <= 4e9 * scale:
+            return pd.to_datetime(values, unit=unit)
+    return None

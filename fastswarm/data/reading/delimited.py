@@ -1,0 +1,134 @@
+"""CSV, TSV and whitespace-separated text."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from fastswarm.data.reading.blocks import Block, blocks_of_rows
+from fastswarm.data.reading.layout import SAMPLE_ROWS, Layout, Row, find_layout, is_value
+from fastswarm.data.reading.numbers import looks_numeric
+from fastswarm.settings.reading import ReadSettings
+
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_ENCODING_BYTES = 32 << 20
+_SAMPLE_CHARACTERS = 4 << 20
+_DELIMITERS = "\t;|,， "  # a tie goes to the earlier, since commas and spaces also occur inside cells
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+
+
+class DelimitedFile:
+    def __init__(self, path: Path, settings: ReadSettings) -> None:
+        self.path, self._skipped = path, set(settings.skip_lines)
+        self.encoding = settings.encoding or _detect_encoding(path)
+        with self._open() as file:
+            lines = [line.lstrip("\ufeff") for line in file.readlines(_SAMPLE_CHARACTERS)[:SAMPLE_ROWS]]
+        if any("\0" in line for line in lines[:2]):
+            raise ValueError("it is not a text table; check its extension, or pass --encoding")
+        declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
+        self.delimiter = settings.delimiter or (declared[1] if declared else _detect_delimiter(lines))
+        sample = list(_split(["\n", *lines[1:]] if declared else lines, self.delimiter))
+        self.layout: Layout = find_layout(sample, settings)
+        self._fields = Counter(map(len, sample[self.layout.first_line - 1 :] or [[]])).most_common(1)[0][0]
+        # Arrow counts lines, not records, when it skips; and it would keep spaces before a quote.
+        self._is_plain = self.delimiter not in " ，" and len(sample) == len(lines)
+        self._is_plain &= not any(f'{self.delimiter} "' in line for line in lines)
+
+    @property
+    def facts(self) -> dict[str, str]:
+        return {"encoding": self.encoding, "delimiter": "whitespace" if self.delimiter == " " else self.delimiter}
+
+    def blocks(self) -> Iterator[Block]:
+        """Arrow reads as far as the lines are regular, and the csv module takes over where they are not."""
+        line = self.layout.first_line
+        if self._is_plain and self._fields > self.layout.columns[-1]:
+            for block in self._regular_blocks():
+                line = int(block.lines[-1]) + 1
+                yield block[~np.isin(block.lines, list(self._skipped))]
+            if self._finished:
+                return
+        with self._open() as file:
+            lines = itertools.chain([file.readline().lstrip("\ufeff")], file)
+            rows = itertools.islice(enumerate(_split(lines, self.delimiter), 1), line - 1, None)
+            yield from blocks_of_rows((row for row in rows if row[0] not in self._skipped), self.layout)
+
+    def _regular_blocks(self) -> Iterator[Block]:
+        self._finished, line, names = False, self.layout.first_line, list(map(str, range(self._fields)))
+        unused = sorted(set(range(self._fields)) - set(self.layout.columns))
+        options = (
+            pyarrow.csv.ReadOptions(skip_rows=line - 1, column_names=names, encoding=self.encoding, block_size=4 << 20),
+            pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        try:
+            with pa.OSFile(str(self.path)) as file, pyarrow.csv.open_csv(file, *options) as reader:
+                for batch in reader:
+                    if any(batch[column].unique().to_pylist() != [""] for column in unused) or _swallows_lines(batch):
+                        return
+                    if len(batch):
+                        yield Block(np.arange(line, line + len(batch)), [batch[c] for c in self.layout.columns])
+                    line += len(batch)
+        except pa.ArrowInvalid:
+            return
+        self._finished = True
+
+    def _open(self) -> TextIO:
+        return self.path.open(encoding=self.encoding, newline="")
+
+
+def _swallows_lines(batch: pa.RecordBatch) -> bool:
+    """A quote that never closes makes the rest of the file one last cell, without any error from Arrow."""
+    return len(batch) > 0 and "\n" in batch[batch.num_columns - 1][-1].as_py()
+
+
+def _detect_encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        head = file.read(_ENCODING_BYTES) + file.readline(_ENCODING_BYTES)
+    match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if match is None:
+        raise ValueError("it is not text in UTF-8, UTF-16, GB18030 or cp1252; pass --encoding")
+    return match.encoding.replace("_", "-")
+
+
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == " ":
+        yield from ([quoted or bare for quoted, bare in _WORD.findall(line)] for line in lines)
+        return
+    reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+    with suppress(csv.Error):  # raised when a cell outgrows the module's limit
+        for row in reader:
+            if reader.line_num > start and any(cell.count(delimiter) >= len(row) and "\n" in cell for cell in row):
+                break
+            yield row
+            start = reader.line_num + 1
+        else:
+            return
+    raise ValueError(f"a quote on line {start} is never closed, or the line is too long")
+
+
+def _detect_delimiter(lines: list[str]) -> str:
+    """The delimiter that cuts most lines into the same number of cells, of which most are numbers."""
+    lines = [line for line in lines if line.strip()][:300]
+    lines = lines[: max(10, 200_000 // max(map(len, lines), default=1))]
+
+    def merit(delimiter: str) -> tuple[bool, bool]:
+        rows = [next(_split([line], delimiter), []) for line in lines]
+        width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+        regular = [row for row in rows if len(row) == width]
+        return width > 1 and 2 * count > len(rows), width > 1 and any(map(looks_numeric, regular[-1]))
+
+    best = max(_DELIMITERS, key=merit)
+    # Under a lone name, 1,5 is one number and a date with its time is one cell.
+    one_column = merit(best)[0] and best not in lines[0] and all(is_value(line.strip()) for line in lines[1:])
+    if one_column or not merit(best)[0]:
+        return "," if lines and lines[-1].startswith('"') else "\t"
+    return best

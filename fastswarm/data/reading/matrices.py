@@ -1,0 +1,77 @@
+"""MATLAB .mat and NumPy .npy files, which hold bare matrices."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fastswarm.limits import MAX_COLUMNS, require_at_most
+from fastswarm.settings.reading import ReadSettings
+
+_PAIRS = (
+    "p,t x,y x,t input,output inputs,outputs inputs,targets p_train,t_train x_train,y_train input_train,output_train"
+)
+
+
+def read_npy(path: Path, settings: ReadSettings) -> pd.DataFrame:
+    matrix = np.lib.format.open_memmap(path, mode="r")
+    return pd.DataFrame(matrix) if matrix.dtype.names else _frame(matrix.T if settings.transpose else matrix, "column")
+
+
+def read_mat(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
+    """The table, facts about it, and its target columns if the file says which they are."""
+    matrices = _load_mat(path)
+    names = [name.strip() for name in settings.variable.split(",")] if settings.variable else _choose(list(matrices))
+    if not 0 < len(names) <= 2 or set(names) - matrices.keys():
+        shapes = ", ".join(f"{name} ({'x'.join(map(str, matrix.shape))})" for name, matrix in matrices.items())
+        raise ValueError(f"pass --variable NAME, or --variable INPUTS,TARGETS; its matrices are: {shapes or 'none'}")
+    inputs, *targets = (matrices[name] for name in names)
+    in_columns = settings.transpose or len(inputs) == 1
+    if targets and not in_columns:
+        # Samples run along the dimension that inputs and targets share.
+        shared = [axis for axis in (0, 1) if inputs.shape[axis] in targets[0].shape]
+        in_columns = max(shared, key=lambda axis: inputs.shape[axis], default=0) == 1
+    elif not targets and names[0].lower() in {"p", "pt", "p_train", "p_test"}:
+        in_columns = True
+    frame = _frame(inputs.T if in_columns else inputs, names[0] if targets else "column")
+    facts = {"variables": ", ".join(names), "samples in": "columns" if in_columns else "rows"}
+    if not targets:
+        return frame, facts, []
+    answers = targets[0].T if targets[0].shape[in_columns] == len(frame) and in_columns else targets[0]
+    answers = answers if len(answers) == len(frame) else answers.T
+    if len(answers) != len(frame):
+        raise ValueError(f"{names[0]} and {names[1]} do not have the same number of samples")
+    if answers.shape[1] > 1 and np.isin(answers, (0, 1)).all() and (answers.sum(axis=1) == 1).all():
+        answers, facts["one-hot targets"] = answers.argmax(axis=1)[:, None] + 1, "read as classes from 1"
+    columns = _frame(answers, names[1]) if answers.shape[1] > 1 else pd.DataFrame({names[1]: answers[:, 0]})
+    return pd.concat([frame, columns], axis=1), facts, list(columns)
+
+
+def _load_mat(path: Path) -> dict[str, np.ndarray]:
+    from scipy.io import loadmat  # noqa: PLC0415 (slow to import)
+
+    with path.open("rb") as file:
+        try:
+            contents: dict[str, Any] = loadmat(file)
+        except NotImplementedError:
+            raise ValueError("it is a version 7.3 file; in MATLAB, save it again with save(..., '-v7')") from None
+        except Exception as error:  # SciPy's parser fails in many ways on a damaged file
+            raise ValueError(f"it is not a readable .mat file ({error})") from None
+    arrays = {name: value for name, value in contents.items() if isinstance(value, np.ndarray)}
+    return {name: a for name, a in arrays.items() if a.dtype.kind in "fiub" and a.ndim == 2 and a.size > 1}
+
+
+def _choose(names: list[str]) -> list[str]:
+    lowered = {name.lower(): name for name in names}
+    pairs = (pair.split(",") for pair in _PAIRS.split())
+    known = next(([lowered[name] for name in pair] for pair in pairs if set(pair) <= lowered.keys()), [])
+    return names if len(names) == 1 else known
+
+
+def _frame(matrix: np.ndarray, prefix: str) -> pd.DataFrame:
+    if matrix.ndim not in {1, 2} or matrix.dtype.kind not in "fiubU" or not matrix.size:
+        raise ValueError(f"it holds a {matrix.dtype} array of shape {matrix.shape}, not a table")
+    matrix = np.asarray(matrix.reshape(len(matrix), -1), matrix.dtype.newbyteorder("="))
+    require_at_most(matrix.shape[1], MAX_COLUMNS, "columns", "if the samples are in columns, pass --transpose")
+    return pd.DataFrame(matrix, columns=[f"{prefix}{index + 1}" for index in range(matrix.shape[1])], copy=False)

@@ -1,0 +1,72 @@
+"""Settings for reading a table, and for choosing and splitting its columns and rows."""
+
+import codecs
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from fastswarm.settings.kinds import AUTO, FLAG, NONE, Declared, Kind, integer, number, one_of, setting, several
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "whitespace": " "}
+
+
+def _read_text(value: Any) -> str:
+    if not isinstance(value, str | int | float | os.PathLike):
+        raise TypeError
+    return str(value)
+
+
+def _read_encoding(value: Any) -> str:
+    try:
+        return codecs.lookup(value).name
+    except LookupError as error:
+        raise ValueError from error
+
+
+def _read_delimiter(value: Any) -> str:
+    delimiter = _DELIMITER_NAMES.get(value, value)
+    if len(delimiter) != 1 or delimiter in '\r\n"':
+        raise ValueError
+    return str(delimiter)
+
+
+def _read_texts(value: Any) -> tuple[str, ...]:
+    return tuple(map(_read_text, value if isinstance(value, list | tuple | set) else [value]))
+
+
+TEXT = Kind("text", _read_text)
+TEXTS = Kind("text, or a list of it", _read_texts)  # on the command line, an option that may be repeated
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ReadSettings(Declared):
+    sheet: str | None = setting(None, NONE | TEXT, "Workbook sheet, by name or by number from 1.")
+    variable: str | None = setting(None, NONE | TEXT, "Variable of a .mat file, or inputs and targets as P,T.")
+    transpose: bool = setting(False, FLAG, "The .mat or .npy matrix has its samples in columns.")
+    encoding: str | None = setting(None, NONE | Kind("an encoding", _read_encoding), "Text encoding, such as gbk.")
+    delimiter: str | None = setting(None, NONE | Kind("one character", _read_delimiter), "Also 'tab' or 'space'.")
+    decimal: str | None = setting(None, NONE | one_of(".", ","), "The decimal mark.")
+    header_row: Any = setting("auto", AUTO | integer(0), "Line of the column names, from 1; 0 if there is none.")
+    day_first: Any = setting("auto", AUTO | FLAG, "Whether 01/02/2024 is the first of February.")
+    na_values: tuple[str, ...] = setting((), TEXTS, "More values that mean missing, such as -200.")
+    categorical: tuple[str, ...] = setting((), TEXTS, "Columns to read as categories, whatever they hold.")
+    skip_lines: tuple[int, ...] = setting((), several(integer(1), "line numbers", 0), "Lines to leave out.")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ColumnSettings(ReadSettings):
+    """Columns go by name, by number from 1 (-1 is the last), or as a range such as 3-7."""
+
+    target: tuple[str, ...] = setting((), TEXTS, "Target column or columns; the last one if not given.")
+    features: tuple[str, ...] = setting((), TEXTS, "Use exactly these columns as features.")
+    drop: tuple[str, ...] = setting((), TEXTS, "Columns to leave out.")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DataSettings(ColumnSettings):
+    task: str = setting("auto", one_of("auto", "regression", "classification"), "Inferred from the target if 'auto'.")
+    group: str | None = setting(None, NONE | TEXT, "Column whose rows stay together in every split.")
+    split: str = setting("random", one_of("random", "ordered"), "'ordered' keeps time order: the last rows are tested.")
+    test_fraction: float = setting(0.2, number(0, 1, exclusive=True), "Share of rows held out for the test.")
+    test: str | None = setting(None, NONE | TEXT, "A file of your own test rows; all of DATA then trains.")
+    test_part: str | None = setting(None, NONE | TEXT, "Sheet or variables of the test rows, such as Pt,Tt.")
