@@ -24,7 +24,7 @@ _HOMES = {
     "sweep": "experiments.sweep",
     "batch": "experiments.batch",
 }
-__all__ = ["__version__", *_HOMES]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -67,6 +67,11 @@ class Encoder:
             pairs = [(feature, column) for feature, (_, column) in zip(self.features, frame.items(), strict=True)]
         return Columns([_codes(f, c) if f.categories else _numbers(f.name, c) for f, c in pairs if f.used])
 
+    def unseen(self, frame: pd.DataFrame) -> np.ndarray:
+        """For each row, whether it has a category that no training row had."""
+        flags = (_codes(feature, frame[feature.name]) == UNSEEN for feature in self.used if feature.categories)
+        return np.any([np.zeros(len(frame), bool), *flags], axis=0)
+
 
 def _is_numeric(column: pd.Series) -> bool:
     if column.dtype.kind == "c":

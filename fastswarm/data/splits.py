@@ -1,5 +1,6 @@
 """Hold rows out: for the test, for validation and for folds."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,7 +62,7 @@ class Splitter:
         first = 0 if every_row else self._kept
         inner = [self._snap(round(place)) for place in np.linspace(first, self.n_rows, count + 1)[1:-1]]
         edges = sorted({first, *inner, self.n_rows})
-        return [self._hold(start, stop) for start, stop in zip(edges, edges[1:], strict=False)]
+        return [self._hold(start, stop) for start, stop in itertools.pairwise(edges)]
 
     def _snap(self, place: int) -> int:
         return place if self._cuts is None else int(self._cuts[np.abs(self._cuts - place).argmin()])

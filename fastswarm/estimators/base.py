@@ -1,7 +1,7 @@
 """What the regressor and the classifier share: input handling, fitting, recipes and saving."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from fastswarm.settings.recipes import recipe
 from fastswarm.settings.seeds import resolve_seed
 from fastswarm.storage.model_file import write_model
 from fastswarm.storage.trained import Trained
-from fastswarm.training.fit import Problem, fit_problem
+from fastswarm.training.fit import Problem, fit_problem, retrain
 
 Features = np.ndarray | pd.DataFrame
 FAR = 1.0  # a value is far outside when it is more than this many training ranges beyond an end
@@ -46,6 +46,9 @@ class SwarmModel(BaseEstimator, NetworkSettings):
         if "trained_" not in vars(self):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
         return self.trained_
+
+    def _team(self) -> Team:
+        return Team(None if self.n_jobs is None else JOBS.read(self.n_jobs))
 
     def _adopt(self, trained: Trained) -> None:
         """Become the fitted model, with the attributes that scikit-learn's users look for."""
@@ -89,6 +92,22 @@ class TableModel(SwarmModel):
                 far |= (vector < lowest - FAR * (highest - lowest)) | (vector > highest + FAR * (highest - lowest))
         return far
 
+    def retrain(self, X: Any, y: Any) -> Self:
+        """Repeat only the final training, from the searched start `start_` and with the same scaling, on these rows."""
+        trained = self.trained
+        settings = self._schema(**self._schema.read(trained.settings))
+        if "auto" in (settings.alpha, settings.learning_rate) or settings.racing or settings.trainer == "ridge":
+            raise ValueError("retrain needs one searched start: fit with a recipe")
+        targets, weights = self._known_targets(y)
+        problem = Problem(self._columns(X), trained.encoder.levels, targets, len(trained.classes), weights)
+        committee, curve = retrain(trained.committee, trained.start, problem, settings, len(trained.loss_curve))
+        self._adopt(replace(trained, committee=committee, loss_curve=curve))
+        return self
+
+    def _known_targets(self, y: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        """Targets and row weights for a model that is already fitted."""
+        return check_array(y, ensure_2d=False, dtype=float, input_name="y"), None
+
     def _fit(
         self, X: Features, targets: np.ndarray, weights: np.ndarray | None, groups: Any, names: list[str], **labels: Any
     ) -> Self:
@@ -106,9 +125,6 @@ class TableModel(SwarmModel):
         problem = Problem(encoder.encode(X), encoder.levels, targets, len(labels.get("classes", ())), weights, groups)
         fit = fit_problem(problem, settings, seed)
         return self._finish_fit(Trained.of(fit, seed, encoder, _has_names(X), names, **labels))
-
-    def _team(self) -> Team:
-        return Team(None if self.n_jobs is None else JOBS.read(self.n_jobs))
 
     def _columns(self, X: Any) -> Columns:
         encoder, table = self.trained.encoder, as_table(X, self)

@@ -43,6 +43,13 @@ class SwarmClassifier(ClassifierMixin, TableModel, ClassifierSettings):
         winners = self._outputs(X).argmax(axis=1)
         return self.classes_[winners]
 
+    def _known_targets(self, y: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        labels = pd.Index(self.classes_).get_indexer(column_or_1d(y))
+        if (labels < 0).any():
+            raise ValueError("y has a class that the model was not fitted with")
+        by_class = self._class_weights(labels, self.classes_, None)
+        return labels, None if by_class is None else by_class[labels]
+
     def _class_weights(self, labels: np.ndarray, classes: np.ndarray, weights: np.ndarray | None) -> np.ndarray | None:
         chosen = self.read({"class_weight": self.class_weight})["class_weight"]
         if chosen is None:
@@ -50,7 +57,7 @@ class SwarmClassifier(ClassifierMixin, TableModel, ClassifierSettings):
         if chosen == "balanced":
             if self.oversample:
                 raise ValueError("class_weight='balanced' and oversample would each undo the imbalance; choose one")
-            sizes = np.bincount(labels, weights)
+            sizes = np.bincount(labels, weights, len(classes))
             return np.divide(1, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
         given, names = {label_text(label): weight for label, weight in chosen.items()}, list(map(label_text, classes))
         # A fold of a cross-validation may lack a class, so extra labels are fine once every class has its weight.

@@ -36,7 +36,7 @@ def part_rows(count: int, most_parts: int) -> int:
 
 
 @block
-def _read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
+def read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
     first, stride = column[0], column[1]
     if column[2] == 8:
         for lane in range(count):
@@ -47,7 +47,7 @@ def _read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
 
 
 @block
-def _shape_input(spec: Record, raw: Doubles, count: int, out: Floats) -> None:
+def shape_input(spec: Record, raw: Doubles, count: int, out: Floats) -> None:
     fill, centre, scale, shape, gain, shift = spec.fill, spec.centre, spec.scale, spec.shape, spec.gain, spec.shift
     for row in range(0, count, TILE):
         z = load_centred(raw, row, fill, centre, scale)
@@ -81,8 +81,8 @@ def gather(rows: Record, position: int, jump: int, count: int, chunk: Floats) ->
         spec = input_at(rows.specs + unit * _INPUT_BYTES)
         if spec.column != column:
             column = spec.column
-            _read_column(int64s(rows.columns) + 3 * column, places, lanes, raw)
-        _shape_input(spec, raw, lanes, chunk + (unit + (unit >= rows.inputs)) * PITCH)
+            read_column(int64s(rows.columns) + 3 * column, places, lanes, raw)
+        shape_input(spec, raw, lanes, chunk + (unit + (unit >= rows.inputs)) * PITCH)
 
 
 @block

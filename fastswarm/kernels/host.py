@@ -17,7 +17,7 @@ def _widest_register() -> int:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     # With a CPU name alone Numba keeps the host's features; the name is what the user means.
-    named = CPU_NAME != llvm.get_host_cpu_name() and _CHOSEN_FEATURES is None
+    named = llvm.get_host_cpu_name() != CPU_NAME and _CHOSEN_FEATURES is None
     target = llvm.Target.from_triple(llvm.get_process_triple())
     machine = target.create_target_machine(cpu=CPU_NAME, features="" if named else FEATURES)
     probe = "define <16 x float> @f(<16 x float> %a) { %b = fadd <16 x float> %a, %a ret <16 x float> %b }"

@@ -46,11 +46,12 @@ def _advance(_: Any, pointer: Any, count: Any) -> Any:
     return pointer(pointer, types.intp), lambda context, builder, signature, args: builder.gep(args[0], [args[1]])
 
 
-@overload(operator.add, strict=False)
+@overload(operator.add)
 def _pointer_plus(pointer: Any, count: Any) -> Any:
-    if isinstance(pointer, types.CPointer) and isinstance(count, types.Integer):
-        return lambda pointer, count: _advance(pointer, count)
-    return None
+    def plus(pointer: Any, count: Any) -> Any:
+        return _advance(pointer, count)
+
+    return plus if isinstance(pointer, types.CPointer) and isinstance(count, types.Integer) else None
 
 
 @intrinsic

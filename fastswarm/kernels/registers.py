@@ -10,7 +10,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from fastswarm.kernels.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, LANES, PITCH
@@ -107,8 +106,8 @@ def _add_lanes(builder: Any, vectors: list[Any]) -> list[Any]:
         ]
         paired = []
         for first, second in zip(vectors[::2], [*vectors[1::2], None], strict=False):
-            second = first if second is None else second
-            halves = (emit_shuffle(builder, first, second, [pick + shift for pick in picks]) for shift in (0, run))
+            other = first if second is None else second
+            halves = (emit_shuffle(builder, first, other, [pick + shift for pick in picks]) for shift in (0, run))
             paired.append(None if first is None else builder.fadd(*halves))
         vectors = paired
     return vectors

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -58,10 +59,10 @@ class Rows:
 
     def __init__(self, table: Table, order: np.ndarray | None = None) -> None:
         self.table, self._count = table, table.features.n_rows if order is None else len(order)
-        self._order = None if order is None else np.ascontiguousarray(order, np.int32)
+        self.order: Any = None if order is None else np.ascontiguousarray(order, np.int32)
         if not self._count or (order is not None and not 0 <= order.min() <= order.max() < table.features.n_rows):
             raise ValueError("a selection needs at least one row, and only rows of its table")
-        optional = (0 if array is None else address(array) for array in (table.row_weights, self._order))
+        optional = (0 if array is None else address(array) for array in (table.row_weights, self.order))
         fields = *map(address, table.arrays), table.inputs, table.targets, *optional, self._count, 0
         self._record = np.array([fields], ROWS)
         self._packed: np.ndarray | None = None

@@ -37,7 +37,7 @@ def _read_jobs(value: Any) -> int:
 
 def _read_class_weights(value: Any) -> dict[Any, float]:
     pairs = (pair.rsplit("=", 1) for pair in value.split(",")) if isinstance(value, str) else dict(value).items()
-    return {label: number(0).read(weight) for label, weight in pairs}
+    return {label.item() if hasattr(label, "item") else label: number(0).read(weight) for label, weight in pairs}
 
 
 JOBS = NONE | Kind("a number of cores (-1 is all)", _read_jobs)

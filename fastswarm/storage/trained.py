@@ -34,14 +34,15 @@ class Trained:
     def __post_init__(self) -> None:
         committee, used = self.committee, len(self.encoder.used)
         outputs = committee.target_scale.shape[1]
-        sound = (
-            committee.classifies == bool(len(self.classes))
-            and self.ranges.shape == (2, used)
-            and self.residuals.ndim == 2
-            and (committee.classifies or self.residuals.shape[1] == outputs)
-            and (self.series or outputs == (len(self.classes) or len(self.target_names)))
-            and (self.series or committee.inputs["column"].max() < used)
-        )
+        sound = committee.classifies == bool(len(self.classes)) and self.residuals.ndim == 2
+        if not self.series:  # a forecaster's windows are checked when they are built
+            sound = (
+                sound
+                and self.ranges.shape == (2, used)
+                and committee.inputs["column"].max() < used
+                and outputs == (len(self.classes) or len(self.target_names))
+                and (committee.classifies or self.residuals.shape[1] == outputs)
+            )
         if not sound:
             raise ValueError("the networks, the features and the targets do not agree")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fastswarm.data.reduction import Reduction
 from fastswarm.data.scaling import add_bins, column_ranges, fit_inputs, fit_target_scale, linear_inputs
-from fastswarm.data.splits import Split, Splitter, oversampled
+from fastswarm.data.splits import Split, Splitter, oversampled, shuffled_rows
 from fastswarm.kernels.parallel import Team
 from fastswarm.kernels.records import RAMP
 from fastswarm.limits import MAX_CLASSES, MAX_MARQUARDT_WEIGHTS, MAX_ROWS, require_at_most, require_memory
@@ -19,9 +19,9 @@ from fastswarm.progress import progress
 from fastswarm.settings.network import NetworkSettings
 from fastswarm.training import plan
 from fastswarm.training.fitness import Measure
-from fastswarm.training.marquardt import require_suitable
 from fastswarm.training.pipeline import Outcome, Training
 from fastswarm.training.space import Space
+from fastswarm.training.trainers import make_trainer
 
 MOST_VALIDATION_ROWS = 100_000
 MOST_RESIDUALS = 5000
@@ -37,11 +37,15 @@ class Problem:
     classes: int = 0
     row_weights: np.ndarray | None = None
     groups: np.ndarray | None = None
+    split: Split | None = None  # training and validation rows, if the caller chooses them
+    clips_inputs: bool = False  # hold inputs at the ends of their training range
+    measure: Measure | None = None  # in place of the error on single rows
 
 
 @dataclass
 class Fit:
     committee: Committee
+    held_out: Committee  # the finalists' first-fold networks, which have not seen that fold's validation rows
     start: Member  # the winner before any training
     ranges: np.ndarray  # [lowest, highest][feature]
     residuals: np.ndarray  # held-out absolute errors, sorted, [row][target]; none for classes
@@ -70,44 +74,74 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int) -> Fit:
         bins = plan.bins_for(table.inputs) if settings.bins == "auto" else settings.bins
         binned = replace(table, input_specs=add_bins(inputs, features, ranges, bins))
         tables = [table, binned] if settings.bins == "auto" else [binned]
-    splits, all_rows = _validation_splits(splitter, settings), splitter.rows
+    splits = [problem.split] if problem.split else _validation_splits(splitter, settings)
+    all_rows = rng.permutation(np.concatenate(problem.split)) if problem.split else splitter.rows
     if settings.subset and plan.races(settings):
         splits = [(train[: plan.MOST_RACE_ROWS], valid) for train, valid in splits]
     if labels is not None and getattr(settings, "oversample", False):
         splits = [(oversampled(train, labels, rng), valid) for train, valid in splits]
         all_rows = oversampled(all_rows, labels, rng)
 
-    outcome = train(tables, splits, all_rows, settings, rng, team, began)
+    outcome = train(tables, splits, all_rows, settings, rng, team, began, problem.measure or Group.measure)
     winner = outcome.finalists[0]
     start = Member(winner.design.architecture, winner.start[: winner.design.architecture.n_weights])
-    members = [member for _, member in outcome.members] + [start]
-    if reduction:
-        members = [reduction.fold(member) for member in members]
-    else:
-        inputs = tables[max(design.table for design, _ in outcome.members)].input_specs
-        members = [_behind(inputs, member) for member in members]
-    residuals = (
-        np.zeros((0, 0)) if problem.classes else held_out_residuals(outcome, tables, splits, team) * target_scale[1]
+    if not reduction:
+        inputs = tables[max(finalist.design.table for finalist in outcome.finalists)].input_specs
+
+    def shared(member: Member) -> Member:
+        return reduction.fold(member) if reduction else _behind(inputs, member)
+
+    held_out = [Member(finalist.design.architecture, finalist.networks.weights(0)) for finalist in outcome.finalists]
+    return Fit(
+        Committee(inputs, tuple(shared(member) for _, member in outcome.members), target_scale),
+        Committee(inputs, tuple(map(shared, held_out)), target_scale),
+        shared(start),
+        ranges,
+        np.zeros((0, 0)) if problem.classes else held_out_residuals(outcome, tables, splits, team) * target_scale[1],
+        settings,
+        outcome,
+        reduction,
     )
-    committee = Committee(inputs, tuple(members[:-1]), target_scale)
-    return Fit(committee, members[-1], ranges, residuals, settings, outcome, reduction)
+
+
+def retrain(
+    committee: Committee, start: Member, problem: Problem, settings: NetworkSettings, epochs: int
+) -> tuple[Committee, np.ndarray]:
+    """Train `start` on other rows with the committee's scaling; returns it as a committee, and its loss curve."""
+    rng, labels = np.random.default_rng(settings.random_state), problem.targets if problem.classes else None
+    order = shuffled_rows(problem.features.n_rows, labels, rng)
+    if labels is not None and getattr(settings, "oversample", False):
+        order = oversampled(order, labels, rng)
+    group, curves = Group.of(start.architecture, start.weights[None]), np.zeros((1, max(1, epochs)))
+    group.records["alpha"], group.records["learning_rate"] = settings.alpha, settings.learning_rate
+    rows = Rows(_table(problem, committee.inputs, committee.target_scale), order)
+    *_, done = make_trainer(settings.trainer, settings).train(group, [rows], curves.size, Team(settings.n_jobs), curves)
+    if not np.isfinite(group.weights(0)).all():
+        raise ValueError("the training diverged; check the rows for infinite values, or lower learning_rate")
+    return replace(committee, members=(Member(start.architecture, group.weights(0).copy()),)), curves[0, :done]
 
 
 def scaled_table(problem: Problem, ranges: np.ndarray, scaling: str) -> tuple[Table, np.ndarray]:
     """The table, and the [centre, spread][output] that undo its target scaling."""
     targets = problem.targets.reshape(len(problem.targets), -1)
     require_at_most(problem.classes or targets.shape[1], MAX_CLASSES, "classes or targets", "is the task right?")
-    if not (np.abs(np.nan_to_num(ranges, posinf=np.inf, neginf=np.inf)) < 1e300).all():
+    if (np.abs(ranges) > 1e300).any():
         raise ValueError("the features hold an infinite value; replace it with a number or make it missing")
-    if problem.classes:
-        targets, scale = targets.astype(np.float32), np.array([[0.0], [1.0]])
-    else:
-        scale = fit_target_scale(targets, scaling)
-    weights = problem.row_weights
-    weights = None if weights is None else (weights / weights.mean()).astype(np.float32)
+    scale = (
+        np.array([[0.0], [1.0]]).repeat(problem.classes, 1) if problem.classes else fit_target_scale(targets, scaling)
+    )
     inputs = fit_inputs(problem.features, ranges, problem.levels, scaling)
-    table = Table(problem.features, inputs, Columns(targets), linear_inputs(*scale), problem.classes, weights)
-    return table, scale.repeat(problem.classes or 1, axis=1)
+    if problem.clips_inputs:
+        inputs["shape"] = RAMP  # linear inputs map their training range to [0, 1] before the gain
+    return _table(problem, inputs, scale), scale
+
+
+def _table(problem: Problem, inputs: np.ndarray, scale: np.ndarray) -> Table:
+    targets, weights = problem.targets.reshape(len(problem.targets), -1), problem.row_weights
+    if problem.classes:
+        targets, scale = targets.astype(np.float32), scale[:, :1]
+    weights = None if weights is None else (weights / weights.mean()).astype(np.float32)
+    return Table(problem.features, inputs, Columns(targets), linear_inputs(*scale), problem.classes, weights)
 
 
 def train(
@@ -118,13 +152,14 @@ def train(
     rng: np.random.Generator,
     team: Team,
     began: float,
-    measure: Measure = Group.measure,
+    measure: Measure,
 ) -> Outcome:
     """Refuse a job that cannot be done, and otherwise do it."""
     space = Space(settings, plan.open_genes(settings, len(all_rows), tables[0].classes > 0), tables, rng)
     largest = space.largest.architecture
-    if {settings.trainer, settings.fitness_trainer} & {"lm", "lm-bayes"}:
-        require_suitable(largest)
+    if plan.uses_marquardt(settings):
+        what, remedy = "weights for Levenberg-Marquardt", "use a smaller network or trainer='minibatch'"
+        require_at_most(largest.n_weights, MAX_MARQUARDT_WEIGHTS, what, remedy)
     if "ridge" in {settings.trainer, settings.fitness_trainer}:
         require_at_most(largest.sizes[-2], MAX_MARQUARDT_WEIGHTS, "hidden units for a ridge solve", "use fewer")
     individuals = 0 if settings.search == "none" else settings.population

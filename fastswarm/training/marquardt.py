@@ -11,21 +11,12 @@ from fastswarm.kernels.host import PITCH, TILE
 from fastswarm.kernels.losses import LOSS
 from fastswarm.kernels.normal_equations import MAX_GRAM_PARTS
 from fastswarm.kernels.parallel import Team
-from fastswarm.limits import MAX_MARQUARDT_WEIGHTS, require_at_most
-from fastswarm.networks.architecture import Architecture
 from fastswarm.networks.group import Group, count_parts, slice_addresses
 from fastswarm.networks.rows import Rows
 
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING, DAMPING_FACTOR = 1.0, 1e-7, 1e10, 4.0
 _SETTLING_EPOCHS = 10  # before these, the residuals say nothing about the noise
 _MOST_GRAM_BYTES = 256 << 20
-
-
-def require_suitable(architecture: Architecture) -> None:
-    if architecture.classifies:
-        raise ValueError("Levenberg-Marquardt needs a squared-error loss; for classes use trainer='adam'")
-    what, remedy = "weights for Levenberg-Marquardt", "use a smaller network or trainer='adam'"
-    require_at_most(architecture.n_weights, MAX_MARQUARDT_WEIGHTS, what, remedy)
 
 
 @dataclass(frozen=True)
@@ -44,8 +35,8 @@ class Marquardt:
         pause: int = 0,
     ) -> Iterator[int]:
         """As `Descent.train`, pausing after every epoch and ending early at a minimum."""
-        for architecture in group.architectures:
-            require_suitable(architecture)
+        if any(architecture.classifies for architecture in group.architectures):
+            raise ValueError("the Jacobian kernel takes one target per output")
         for selection in rows:
             selection.pack(team)
         records, size = group.records, max(a.n_weights for a in group.architectures) + 1

@@ -155,7 +155,7 @@ class Training:
     def _rehearse(self) -> None:
         """Do the final training without the validation rows, which then give its length and its honest errors."""
         settings, leaders = self.settings, self.fitness.leaders
-        if self.space.tables[0].classes and not settings.early_stopping:
+        if self.space.tables[0].classes and not (settings.early_stopping or settings.trainer == "ridge"):
             return
         designs, group = self._lineup(leaders, from_start=True)
         pause = 1 if settings.early_stopping else 0

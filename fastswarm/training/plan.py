@@ -68,7 +68,15 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
         settings.bins = 0
     if not classifies and settings.fitness in {"cross-entropy", "error-rate"}:
         raise ValueError(f"fitness={settings.fitness!r} needs classes; for regression use 'mse' or 'mae'")
+    if classifies and uses_marquardt(settings):
+        raise ValueError(
+            "Levenberg-Marquardt needs a squared-error loss; for classes use trainer='minibatch' or 'adam'"
+        )
     return settings
+
+
+def uses_marquardt(settings: NetworkSettings) -> bool:
+    return bool({settings.trainer, settings.fitness_trainer} & {"lm", "lm-bayes"})
 
 
 def races(settings: NetworkSettings) -> bool:
@@ -91,7 +99,7 @@ def bins_for(inputs: int) -> int:
 
 def open_genes(settings: NetworkSettings, rows: int, classifies: bool) -> dict[str, Gene]:
     """The design choices still on "auto". Larger values of a gene never give a smaller network."""
-    second_order = any(str(trainer).startswith("lm") for trainer in (settings.trainer, settings.fitness_trainer))
+    second_order = uses_marquardt(settings)
     genes = {
         # Cross-entropy keeps rewarding larger weights, so it needs the stronger penalty.
         "alpha": logarithmic(0.03, 10) if classifies else logarithmic(0.002, 2),

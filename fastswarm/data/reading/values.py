@@ -75,9 +75,8 @@ class Converter:
             )
         elif doubt is not None:
             where = f"{texts[doubt]!r} on line {lines[(codes == doubt).argmax()]}"
-            column.problem = (
-                f"column {name!r}: {where} could have decimals or thousands; pass --decimal . or --decimal ,"
-            )
+            remedy = "pass --decimal . or --decimal ,"
+            column.problem = f"column {name!r}: {where} could have decimals or thousands; {remedy}"
         return column
 
     def checked(self, name: str, values: np.ndarray, lines: np.ndarray) -> Column:
@@ -87,7 +86,8 @@ class Converter:
         ):
             values = np.where(marked, np.nan, values)
         if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
-            problem = f"column {name!r} is infinite on line {lines[infinite.argmax()]}; correct it or pass --na-values inf,-inf"
+            line = lines[infinite.argmax()]
+            problem = f"column {name!r} is infinite on line {line}; correct it or pass --na-values inf,-inf"
             return Column(np.where(infinite, np.nan, values), "number", problem)
         return Column(values, "empty" if values.dtype.kind == "f" and np.isnan(values).all() else "number")
 

@@ -1,0 +1,3 @@
+from fastswarm.cli.main import main
+
+main()

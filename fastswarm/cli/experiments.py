@@ -1,0 +1,77 @@
+"""The commands that do many runs: compare, sweep and batch."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import fastswarm
+from fastswarm.cli import options
+from fastswarm.settings.experiments import DEFAULT_METHODS, ExperimentSettings
+from fastswarm.settings.network import ClassifierSettings
+from fastswarm.settings.reading import DataSettings
+from fastswarm.settings.variants import ForecastSettings
+
+_SCHEMAS = ExperimentSettings, DataSettings, ClassifierSettings, ForecastSettings
+_PER_RUN = ["random_state", "n_jobs"]
+
+
+def _out(name: str) -> Any:
+    text = f"Folder for the results; finished runs in it are not repeated [default: {name}]."
+    return click.option("--out", type=click.Path(path_type=Path), default=name, help=text)
+
+
+def _finish(table: Any, text: str, errors: list[str], as_json: bool) -> int:
+    options.show(json.loads(table.to_json(orient="records", double_precision=15)), text.strip(), as_json)
+    if errors:
+        raise click.ClickException(f"{len(errors):,} runs failed (see runs.csv), the first with {errors[0]}")
+    return 0
+
+
+@options.settings(*_SCHEMAS, without=_PER_RUN)
+@click.command(cls=options.Command)
+@click.argument("data", type=options.FILE, nargs=-1, required=True)
+@click.option(
+    "--methods",
+    default=",".join(DEFAULT_METHODS),
+    show_default=True,
+    help="bp, any --search, a recipe, or the references default, linear and boosting.",
+)
+@_out("fastswarm-compare")
+@options.as_json
+@options.quiet
+def compare(data: tuple[Path, ...], methods: str, out: Path, as_json: bool, quiet: bool, **values: Any) -> int:
+    """Compare methods over seeds, with equal evaluations and paired tests. With --horizon, DATA is a series."""
+    runs = fastswarm.compare(list(data), methods, out=out, verbose=not quiet, **options.given(values))
+    return _finish(runs, f"{runs.attrs.get('text', '')}\n\nResults are in {out}", list(runs["error"].dropna()), as_json)
+
+
+@options.settings(*_SCHEMAS, without=[*_PER_RUN, "splits", "k_fold", "repeat"])
+@click.command(cls=options.Command)
+@click.argument("data", type=options.FILE)
+@click.option("--setting", default="hidden_layer_sizes", show_default=True, help="The setting to scan.")
+@click.option("--values", "listed", help="Its values, separated by commas, or by ; if a value has commas.")
+@_out("fastswarm-sweep")
+@options.as_json
+@options.quiet
+def sweep(data: Path, setting: str, listed: str | None, out: Path, as_json: bool, quiet: bool, **values: Any) -> int:
+    """Scan hidden widths, or any setting, and choose on validation rows. It runs 5 seeds unless told otherwise."""
+    tried = listed and listed.strip(";").split(";" if ";" in listed else ",")
+    table = fastswarm.sweep(data, setting, tried, out=out, verbose=not quiet, **options.given(values))
+    return _finish(table, f"{table.attrs['text']}\n\nResults are in {out}", table.attrs["errors"], as_json)
+
+
+@options.settings(ExperimentSettings, without=["recipe", "model", "seeds", "splits", "k_fold", "repeat", "figures"])
+@click.command(cls=options.Command)
+@click.argument("plan", type=options.FILE)
+@_out("fastswarm-batch")
+@click.option("--dry-run", is_flag=True, help="Check the plan and list its runs.")
+@options.as_json
+@options.quiet
+def batch(plan: Path, out: Path, dry_run: bool, as_json: bool, quiet: bool, **values: Any) -> int:
+    """Run a PLAN of tables, methods, settings and seeds. Run it again to finish what is missing."""
+    runs = fastswarm.batch(plan, out, dry_run=dry_run, verbose=not quiet, **options.given(values, ExperimentSettings))
+    if dry_run:
+        return _finish(runs, f"{runs.to_string(index=False)}\n{len(runs):,} runs", [], as_json)
+    return _finish(runs, f"{len(runs):,} runs; results are in {out}", list(runs["error"].dropna()), as_json)

@@ -1,0 +1,19 @@
+from typing import Any
+
+import click
+
+from fastswarm.cli import options, runs
+from fastswarm.settings.experiments import ModelChoice
+from fastswarm.settings.network import ClassifierSettings
+from fastswarm.settings.reading import DataSettings
+
+
+@options.settings(ModelChoice, DataSettings, ClassifierSettings)
+@click.command("fit", cls=options.Command)
+@runs.shared_options
+def command(**values: Any) -> int:
+    """Split a table, train a model, and score it on the test rows.
+
+    Columns go by name, by number from 1 (-1 is the last), or as a range such as 3-7.
+    """
+    return runs.run_command(ClassifierSettings, False, values)

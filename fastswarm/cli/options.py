@@ -1,0 +1,116 @@
+"""Command-line options made from the setting declarations, and the commands' output."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fastswarm.files import to_json
+from fastswarm.settings.experiments import FIGURE_FORMATS, names_of
+from fastswarm.settings.kinds import FLAG, Declared
+from fastswarm.settings.reading import TEXTS
+
+Decorator = Callable[[Any], Any]
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_ALIASES = {
+    "random_state": ["--seed"],
+    "hidden_layer_sizes": ["--hidden"],
+    "past_inputs": ["--past"],
+    "known_inputs": ["--known"],
+}
+_HEADINGS = {
+    "ReadSettings": "Reading",
+    "ColumnSettings": "Columns",
+    "DataSettings": "Task and split",
+    "SwarmSettings": "Optimiser",
+    "NetworkSettings": "Model",
+    "ClassifierSettings": "Classes",
+    "ForecastSettings": "Forecast",
+}
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+quiet = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
+overwrite = click.option("--overwrite", is_flag=True, help="Replace the files of an earlier run.")
+figures = click.option(
+    "--figures",
+    type=click.Choice([*FIGURE_FORMATS, "none"], case_sensitive=False),
+    default="png",
+    help="Format of the figure files; 'none' also leaves them out of the report.",
+)
+
+
+class _Setting(click.Option):
+    heading = "Options"
+
+
+class Command(click.Command):
+    """Lists its options under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                sections.setdefault(getattr(parameter, "heading", "Options"), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def settings(*schemas: type[Declared], without: Iterable[str] = ()) -> Decorator:
+    """Add an option for each declared setting. One that is not given stays None, so that recipes show through."""
+
+    def decorate(command: click.Command) -> click.Command:
+        taken = {*without, "verbose"}
+        for schema in schemas:
+            for name, default, kind, text in schema.declarations():
+                if name in taken:
+                    continue
+                taken.add(name)
+                shape: dict[str, Any] = {"multiple": True} if kind is TEXTS else {"default": None}
+                if FLAG.description in kind.description:
+                    shape |= {"is_flag": False, "flag_value": "true"}
+                shown = "" if default in (None, ()) else f" [default: {default}]"
+                flags = [f"--{name.replace('_', '-')}", *_ALIASES.get(name, []), name]
+                option = _Setting(flags, metavar="VALUE", help=f"{text} Takes {kind.description}.{shown}", **shape)
+                owner = next(c for c in schema.__mro__ if name in vars(c).get("__annotations__", ()))
+                option.heading = _HEADINGS.get(owner.__name__, "Options")
+                command.params.append(option)
+        return command
+
+    return decorate
+
+
+def given(options: Mapping[str, Any], schema: type[Declared] | None = None) -> dict[str, Any]:
+    """The options that the user gave; with a schema, those that it declares, checked."""
+    values = {name: value for name, value in options.items() if value not in (None, ())}
+    return (
+        values if schema is None else schema.read({name: values[name] for name in values if name in names_of(schema)})
+    )
+
+
+def printable(text: str) -> str:
+    """A file's text must not be able to steer the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\u3000" else repr(c)[1:-1] for c in text)
+
+
+def note(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(f"note: {printable(line)}", err=True)
+
+
+def show(result: Any, text: str, as_json: bool) -> None:
+    if as_json:
+        click.echo(to_json(result).encode())
+    else:
+        click.echo(printable(text).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+
+
+def require_new(out: Path, overwrite: bool, inputs: Iterable[Path]) -> None:
+    if out.is_dir():
+        raise IsADirectoryError(f"{out} is a folder; --out takes a file")
+    if out.exists() and any(map(out.samefile, inputs)):
+        raise FileExistsError(f"{out} is an input of this command; choose another --out")
+    if out.exists() and not overwrite:
+        raise FileExistsError(f"{out} exists; choose another --out, or pass --overwrite")

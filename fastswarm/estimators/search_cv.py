@@ -1,0 +1,163 @@
+"""SwarmSearchCV: tune any scikit-learn estimator with a swarm."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.exceptions import FitFailedWarning
+from sklearn.model_selection._search import BaseSearchCV
+
+from fastswarm.search.loop import Search
+from fastswarm.settings.seeds import resolve_seed
+from fastswarm.settings.swarm import SwarmSettings
+from fastswarm.training.space import Gene, among, logarithmic
+
+_FRUITLESS_RESTARTS = 5  # a small discrete space runs out of new points
+
+
+class SwarmSearchCV(BaseSearchCV):
+    """Like RandomizedSearchCV, with `n_iter` different points chosen by a swarm.
+
+    `space` maps each parameter to (low, high), which is an integer range if both are integers;
+    (low, high, "log"); a list of choices; or a SciPy distribution.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        space: Mapping[str, Any],
+        method: str | type = "tent-ssa",
+        *,
+        n_iter: int = 50,
+        population: int = 10,
+        scoring: Any = None,
+        n_jobs: int | None = None,
+        refit: Any = True,
+        cv: Any = None,
+        verbose: int = 0,
+        pre_dispatch: Any = "2*n_jobs",
+        random_state: Any = None,
+        error_score: Any = np.nan,
+        return_train_score: bool = False,
+    ) -> None:
+        shared = {"scoring": scoring, "n_jobs": n_jobs, "refit": refit, "cv": cv, "verbose": verbose}
+        super().__init__(
+            estimator,
+            **shared,
+            pre_dispatch=pre_dispatch,
+            error_score=error_score,
+            return_train_score=return_train_score,
+        )
+        self.space, self.method, self.n_iter = space, method, n_iter
+        self.population, self.random_state = population, random_state
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        self._unrecorded: list[dict[str, Any]] = []
+        super().fit(X, y, **params)
+        self.cv_results_: dict[str, Any] = _with_failures(
+            self.cv_results_, vars(self).pop("_unrecorded"), self.error_score
+        )
+        return self
+
+    def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]], **_: Any) -> None:
+        if not self.space or not (isinstance(self.n_iter, Integral) and self.n_iter > 0):
+            raise ValueError("give a space with at least one parameter, and n_iter of at least 1")
+        genes = {name: _gene(name, values) for name, values in self.space.items()}
+        generations = math.ceil(self.n_iter / max(1, self.population))
+        settings = SwarmSettings(search=self.method, population=self.population, generations=generations).checked()
+        self.seed_ = resolve_seed(self.random_state)
+        rng, folds, failure = np.random.default_rng(self.seed_), _SameFolds(self._checked_cv_orig), None
+        scores: dict[tuple[Any, ...], float] = {}
+
+        def objective(points: np.ndarray) -> np.ndarray:
+            nonlocal failure
+            keys = [
+                tuple(gene((x + 1) / 2) for gene, x in zip(genes.values(), p, strict=True)) for p in points.tolist()
+            ]
+            if fresh := [key for key in dict.fromkeys(keys) if key not in scores][: self.n_iter - len(scores)]:
+                candidates = [self._parameters(key) for key in fresh]
+                try:
+                    results = evaluate_candidates(candidates, cv=folds)
+                    scores.update(zip(fresh, results[self._score_column(results)][-len(fresh) :], strict=True))
+                except ValueError as error:
+                    # scikit-learn gives up when a whole batch fails, but a batch here may be one point.
+                    if "fits failed" not in str(error):
+                        raise
+                    warnings.warn(str(error), FitFailedWarning, stacklevel=2)
+                    failure, self._unrecorded = error, self._unrecorded + candidates
+                    scores.update(dict.fromkeys(fresh, np.nan))
+            return -np.array([scores.get(key, np.nan) for key in keys])
+
+        fruitless = 0
+        while len(scores) < self.n_iter and fruitless < _FRUITLESS_RESTARTS:
+            before = len(scores)
+            for _generation in Search(objective, -np.ones(len(genes)), np.ones(len(genes)), settings, rng):
+                if len(scores) >= self.n_iter:
+                    break
+            fruitless += len(scores) == before
+        if failure and len(self._unrecorded) == len(scores):
+            raise failure
+
+    def _parameters(self, key: tuple[Any, ...]) -> dict[str, Any]:
+        pairs = zip(self.space.items(), key, strict=True)
+        return {name: values[value] if _is_choice(values) else value for (name, values), value in pairs}
+
+    def _score_column(self, results: dict[str, Any]) -> str:
+        if "mean_test_score" in results:
+            return "mean_test_score"
+        if f"mean_test_{self.refit}" not in results:
+            raise ValueError("with several metrics, refit must name the one that the swarm follows")
+        return f"mean_test_{self.refit}"
+
+
+class _SameFolds:
+    """Split once, so that a shuffling splitter does not judge each batch on different folds."""
+
+    def __init__(self, splitter: Any) -> None:
+        self._splitter, self._folds = splitter, list[Any]()
+
+    def split(self, *args: Any, **params: Any) -> Iterable[Any]:
+        self._folds = self._folds or list(self._splitter.split(*args, **params))
+        return self._folds
+
+
+def _is_choice(values: Any) -> bool:
+    return isinstance(values, list | range | np.ndarray)
+
+
+def _gene(name: str, values: Any) -> Gene:
+    """A choice decodes to its index, which unlike the choice itself is always hashable."""
+    if _is_choice(values) and len(values):
+        return among(*range(len(values)))
+    if hasattr(values, "ppf"):
+        kind = int if hasattr(values, "pmf") else float
+        return lambda share: kind(values.ppf(min(max(share, 1e-6), 1 - 1e-6)))
+    low, high, *scale = values if isinstance(values, tuple) and len(values) in {2, 3} else (None, None)
+    sound = isinstance(low, Real) and isinstance(high, Real) and -math.inf < float(low) <= float(high) < math.inf
+    if not sound or (scale and (scale != ["log"] or low <= 0)):
+        raise ValueError(
+            f"{name}: give (low, high), (low, high, 'log') above zero, a list or a distribution, not {values!r}"
+        )
+    whole = isinstance(low, Integral) and isinstance(high, Integral)
+    spread = logarithmic(low, high + whole) if scale else lambda share: low + (high + whole - low) * share
+    return lambda share: min(
+        max((int if whole else float)(math.floor(spread(share)) if whole else spread(share)), low), high
+    )
+
+
+def _with_failures(results: dict[str, Any], failed: list[dict[str, Any]], error_score: Any) -> dict[str, Any]:
+    """`cv_results_` with a last row for each point of a batch that failed whole."""
+    for key, column in results.items() if failed else ():
+        if key == "params":
+            results[key] = column + failed
+        elif key.startswith("param_"):
+            added = np.empty(len(failed), object)
+            added[:] = [parameters[key.removeprefix("param_")] for parameters in failed]
+            results[key] = np.ma.concatenate([column.astype(object), added])
+        else:
+            filler = len(column) + 1 if key.startswith("rank_") else np.nan if "time" in key else error_score
+            results[key] = np.append(column, [filler] * len(failed))
+    return results

@@ -1,0 +1,27 @@
+"""What a forecaster has to beat."""
+
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from fastswarm.forecasting import linear
+from fastswarm.forecasting.timeline import Timeline
+from fastswarm.forecasting.windows import Windows, WindowShape
+
+
+def baseline_forecasts(
+    timeline: Timeline, shape: WindowShape, season: int, train_steps: int, origins: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each baseline's [origin][step]. The ridge uses the same lags, and only the first `train_steps` steps."""
+    alone = Timeline(timeline.frame.iloc[:, :1], timeline.step)
+    windows = Windows(alone, replace(shape, recursive=False, past_inputs=0, known_inputs=0, cycles=()))
+    complete, first = windows.complete_origins(), origins[:, None] + shape.depth
+    with threadpool_limits(1, "blas"):
+        moments = linear.Moments.of(windows, complete[complete + shape.depth + shape.horizon <= train_steps])
+        ridge = moments.ridge(windows.input_lags > 0, 1.0)
+    return {
+        "naive": windows.filled[first - 1].repeat(shape.horizon, axis=1),
+        "seasonal naive": windows.filled[np.maximum(first - season + np.arange(shape.horizon) % season, 0)],
+        "ridge autoregression": linear.apply(ridge, windows, origins),
+    }

@@ -1,0 +1,1 @@
+"""Figures, findings and HTML pages. Everything here draws from plain data."""

@@ -1,0 +1,27 @@
+"""ROC curves, reduced to a fixed number of points."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+_MOST_CLASSES, _MOST_POINTS = 10, 200
+
+
+def roc_curves(true: np.ndarray, probabilities: np.ndarray, labels: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """One-against-rest curves of the largest classes. `true` holds indices into `labels`."""
+    from sklearn.metrics import auc, roc_curve  # noqa: PLC0415 (slow to import)
+
+    counts, curves = np.bincount(true[true >= 0], minlength=len(labels)), {}
+    for index in np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES]):
+        if 0 < counts[index] < len(true):
+            false_rate, true_rate, _ = roc_curve(true == index, probabilities[:, index])
+            travelled = false_rate + true_rate
+            kept = np.unique(np.searchsorted(travelled, np.linspace(0, 2, _MOST_POINTS)))
+            kept = slice(None) if len(travelled) <= _MOST_POINTS else kept
+            curves[labels[index]] = {
+                "false": false_rate[kept],
+                "true": true_rate[kept],
+                "auc": auc(false_rate, true_rate),
+            }
+    return curves

@@ -1,0 +1,64 @@
+"""The "mean ± standard deviation" table, as Markdown and LaTeX."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fastswarm.report.run_page import METRIC_NAMES
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": "$<$",
+    ">": "$>$",
+    "|": "$|$",
+}
+_LATEX |= {"±": r"$\pm$", "²": "$^2$", "[": "{[}", "*": "{*}"} | {
+    character: f"\\{character}" for character in "&%$#_{}"
+}
+
+
+def statistics_table(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Columns `runs`, then NAME_mean and NAME_std of each metric, the evaluations and the seconds."""
+    measured = [name for name in (*METRIC_NAMES, "evaluations", "seconds") if name in runs and runs[name].notna().any()]
+    groups = runs.groupby(list(by), sort=False, dropna=False)
+    table = groups[measured].agg(["mean", "std"])
+    table.columns = ["_".join(pair) for pair in table.columns]
+    return pd.concat([groups["seconds"].count().rename("runs"), table], axis=1).reset_index()
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    shown = table.loc[:, :"runs"].astype(str)
+    for key, name in METRIC_NAMES.items():
+        if f"{key}_mean" in table:
+            shown[name] = list(map(_plus_minus, table[f"{key}_mean"], table[f"{key}_std"]))
+    for key, form in ("evaluations", "{:.0f}"), ("seconds", "{:.3g}"):
+        if f"{key}_mean" in table:
+            shown[key] = table[f"{key}_mean"].map(form.format)
+    return shown
+
+
+def _plus_minus(mean: float, deviation: float) -> str:
+    return "–" if pd.isna(mean) else f"{mean:.4g}" + f" ± {deviation:.2g}" * (not pd.isna(deviation))
+
+
+def escape(text: object) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"([\\`*_|<>\[\]$&~#])", r"\\\1", " ".join(str(text).split()))
+
+
+def as_markdown(table: pd.DataFrame) -> str:
+    def line(cells: Sequence[object]) -> str:
+        return f"| {' | '.join(map(escape, cells))} |\n"
+
+    return line(list(table.columns)) + "|" + "---|" * table.shape[1] + "\n" + "".join(map(line, table.to_numpy()))
+
+
+def as_latex(table: pd.DataFrame) -> str:
+    def line(cells: Sequence[object]) -> str:
+        return " & ".join(" ".join(str(cell).split()).translate(str.maketrans(_LATEX)) for cell in cells) + " \\\\\n"
+
+    head = f"\\begin{{tabular}}{{{'l' * table.shape[1]}}}\n\\hline\n{line(list(table.columns))}\\hline\n"
+    return head + "".join(map(line, table.to_numpy())) + "\\hline\n\\end{tabular}\n"

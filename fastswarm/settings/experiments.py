@@ -1,0 +1,59 @@
+"""Settings of runs, comparisons, sweeps and batches."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fastswarm.settings.kinds import NONE, Declared, Kind, integer, one_of, setting, several
+from fastswarm.settings.network import JOBS, ClassifierSettings
+from fastswarm.settings.reading import TEXT, DataSettings
+from fastswarm.settings.recipes import RECIPES
+from fastswarm.settings.variants import ForecastSettings
+
+MAX_RUNS = 1_000_000
+DEFAULT_METHODS = "bp", "random", "pso", "ssa", "tent-init-ssa", "tent-ssa"
+FIGURE_FORMATS = "png", "svg", "pdf"
+FIGURES = one_of(*FIGURE_FORMATS, "none")
+
+_SEED_COUNT = Kind("a count", lambda value: tuple(range(integer(1, MAX_RUNS).read(value))))
+_RECIPE = one_of(*RECIPES)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ModelChoice(Declared):
+    recipe: str = setting("default", _RECIPE, "Named settings to start from; other options override them.")
+    model: str = setting("network", one_of("network", "elm"), "'elm' is an extreme learning machine.")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ExperimentSettings(ModelChoice):
+    recipe: str = setting("tent-ssa-bp", _RECIPE, "The network and trainer that all methods share.")
+    seeds: Any = setting(10, _SEED_COUNT | several(integer(0), "a list of seeds"), "Seeds, counted from 0 or listed.")
+    splits: str = setting("per-seed", one_of("per-seed", "fixed"), "A new test split for each seed, or one for all.")
+    k_fold: int | None = setting(None, NONE | integer(2, 1000), "Cross-validate with this many folds for each seed.")
+    repeat: str = setting(
+        "all",
+        one_of("all", "final"),
+        "'final' searches once on a fixed split, and repeats only the final training, on bootstrap samples.",
+    )
+    jobs: int | None = setting(None, JOBS, "Runs at a time, each in a process; by default 1, or every core in a batch.")
+    scheduler: str | None = setting(None, NONE | TEXT, "Address of a Dask scheduler to run on instead.")
+    figures: str = setting("png", FIGURES, "Format of the figure files.")
+
+
+def names_of(schema: type[Declared]) -> set[str]:
+    return {name for name, *_ in schema.declarations()}
+
+
+def sort_settings(values: Mapping[str, Any]) -> tuple[ExperimentSettings, DataSettings, dict[str, Any]]:
+    """Check a flat mapping, and sort it into the experiment's, the data's and the model's settings."""
+    sorted_values: dict[type[Declared], dict[str, Any]] = {
+        schema: {} for schema in (ExperimentSettings, DataSettings, ClassifierSettings, ForecastSettings)
+    }
+    for name, value in values.items():
+        schema = next((schema for schema in sorted_values if name in names_of(schema)), None)
+        if schema is None or name in {"random_state", "n_jobs"}:
+            raise ValueError(f"{name!r} is not a setting of an experiment" + "; use seeds and jobs" * bool(schema))
+        sorted_values[schema] |= schema.read({name: value})
+    experiment, data, shared, forecast = sorted_values.values()
+    return ExperimentSettings(**experiment).checked(), DataSettings(**data), shared | forecast
