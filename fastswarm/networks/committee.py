@@ -55,7 +55,8 @@ class Committee:
             and len({member.architecture.classifies for member in self.members}) == 1
             and all(
                 (member.architecture.sizes[0], member.architecture.sizes[-1]) == (len(inputs), scale.shape[1])
-                and member.weights.shape == (member.architecture.n_weights,)
+                and (member.weights.shape, member.weights.dtype) == ((member.architecture.n_weights,), np.float32)
+                and np.isfinite(member.weights).all()
                 for member in self.members
             )
             and inputs["column"].min() >= 0
@@ -83,6 +84,8 @@ class Committee:
 def predict(group: Group, rows: Rows, team: Team, target_scale: np.ndarray | None = None) -> np.ndarray:
     """The mean prediction of networks that all fit `rows`; without a `target_scale`, in scaled units."""
     outputs = group.architectures[0].sizes[-1]
+    if {architecture.ends[:2] for architecture in group.architectures} != {(rows.table.inputs, outputs)}:
+        raise ValueError("a network's inputs and outputs do not fit its table")
     if target_scale is None:
         target_scale = np.array([np.zeros(outputs), np.ones(outputs)])
     out = np.empty((len(rows), outputs))

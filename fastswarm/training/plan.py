@@ -26,13 +26,13 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "fast": Effort(4, 0, 16, 1, 2, 1, (32, 48)),
-    "normal": Effort(8, 2, 40, 2, 3, 3, (32, 80)),
-    "thorough": Effort(16, 3, 60, 2, 5, 5, (32, 128)),
+    "normal": Effort(12, 2, 40, 2, 3, 3, (32, 80)),
+    "thorough": Effort(20, 3, 60, 2, 5, 5, (32, 128)),
 }
 REFERENCE_ROWS = 1500
 SMALL_TABLE_ROWS = 5000
 MOST_RACE_ROWS = 500_000  # with subsets; only the final training sees more
-SEARCH = "sobol-init-pso"
+SEARCH = "sobol-init-de"  # keeps the swarm spread out, which the committee gains from
 BINS, MOST_BIN_INPUTS = 16, 192
 RACE_FACTOR = 3  # each round keeps a third of the runners and trains them three times as long
 FINAL_SHARE = 0.6  # the final training's length, against a finalist's best round
@@ -56,7 +56,8 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
     if settings.hidden_layer_sizes in rules:
         settings.hidden_layer_sizes = (max(1, int(rules[settings.hidden_layer_sizes] + 0.5)),)
     if settings.n_members == "auto":
-        settings.n_members = effort.designs * settings.folds
+        # An error rate is noisier than a squared error, and on a small table only averaging steadies it.
+        settings.n_members = effort.designs * settings.folds * (2 if classifies and settings.folds > 1 else 1)
     if settings.epochs == "auto" and not races(settings):
         settings.epochs = 10 * short
     if settings.trainer == "ridge":

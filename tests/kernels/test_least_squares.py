@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from fastswarm.kernels.parallel import Team
+from fastswarm.training import marquardt
+from fastswarm.training.marquardt import Marquardt
+from fastswarm.training.ridge import Ridge
+from tests.reference import network as twin
+from tests.reference.cases import make_case
+
+
+def jacobian(case):
+    """By central differences of the twin, weighted like the residuals that it also returns."""
+    X, y, row_weights = case.data
+
+    def residuals(weights):
+        return (np.sqrt(row_weights)[:, None] * twin.residuals(case.net, weights, X, y)).ravel()
+
+    steps = 1e-6 * np.eye(case.net.n_weights)
+    columns = [(residuals(case.weights + step) - residuals(case.weights - step)) / 2e-6 for step in steps]
+    return np.array(columns).T, residuals(case.weights)
+
+
+@pytest.mark.parametrize(("rows", "sizes"), [(70, (3, 5, 1)), (700, (4, 6, 3, 2)), (5000, (1, 2, 1))])
+def test_a_marquardt_step_and_its_trace_match_the_twin(rows, sizes):
+    case = make_case(0, rows, sizes, False, "tanh")
+    group, size, traces = case.group(alpha=0.5, damping=2.0), case.net.n_weights + 1, np.zeros(1)
+    grams = marquardt._linearise(group, [case.rows], size, 16, Team())
+    marquardt._solve(group.records, grams, Team(), traces)
+
+    (J, residuals), mask = jacobian(case), twin.penalised(case.net)
+    inverse = np.linalg.inv(J.T @ J + np.diag(0.5 * mask + 2))
+    assert_allclose(group.weights(0), case.weights - inverse @ (J.T @ residuals + 0.5 * mask * case.weights), atol=1e-3)
+    assert traces[0] == pytest.approx(inverse.diagonal() @ mask, 1e-3)
+
+
+def test_marquardt_never_raises_the_loss_and_ignores_the_thread_count():
+    case, results = make_case(1, 900, (3, 6, 1), False, "tanh"), []
+    for threads in 1, 2:
+        group, curves = case.group(), np.zeros((1, 15))
+        list(Marquardt(False).train(group, [case.rows], 15, Team(threads), curves))
+        results.append(group.weights(0))
+    assert (np.diff(curves[0]) < 0).all()
+    assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_ridge_matches_the_normal_equations(seed):
+    case = make_case(seed, 300)
+    group, (X, y, row_weights) = case.group(alpha=0.7), case.data
+    list(Ridge().train(group, [case.rows], 1, Team()))
+    hidden = twin.forward(case.net, case.weights, X)[0][-1]
+    targets = np.eye(case.net.sizes[-1])[y[:, 0].astype(int)] if case.net.classifies else y
+    penalty = np.diag([0.7] * case.net.sizes[-2] + [0])
+    expected = np.linalg.solve(hidden.T * row_weights @ hidden + penalty, hidden.T * row_weights @ targets)
+    assert_allclose(case.net.layers(group.weights(0))[-1], expected, atol=2e-3)

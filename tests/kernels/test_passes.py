@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from fastswarm.kernels import descent as kernels
+from fastswarm.kernels.parallel import Team
+from fastswarm.networks.committee import predict
+from fastswarm.networks.rows import Rows
+from fastswarm.training import descent
+from fastswarm.training.descent import Descent
+from tests.reference import network as twin
+from tests.reference.cases import make_case
+
+
+def train(trainer, group, case, epochs, threads=1):
+    curves = np.zeros((len(group), epochs))
+    list(trainer.train(group, [case.rows], epochs, Team(threads), curves))
+    return curves
+
+
+def kernel_gradient(case):
+    """After one step from rest, the velocity is the mean gradient."""
+    group = case.group(learning_rate=0.1)
+    train(Descent(False, 0.9), group, case, 1)
+    return group.states[0][1, : case.net.n_weights] * len(case.rows)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_outputs_measures_and_gradient_match_the_twin(seed):
+    case = make_case(seed)
+    X, y, row_weights = case.data
+    outputs = twin.outputs(case.net, case.weights, X)
+    assert_allclose(predict(case.group(), Rows(case.rows.table), Team()), outputs, atol=2e-5)
+
+    residuals = twin.residuals(case.net, case.weights, X, y)
+    loss, squared, absolute, errors, weight = case.group().measure([case.rows], Team())[0]
+    expected = [row_weights @ (residuals**2).sum(1), row_weights @ np.abs(residuals).sum(1), row_weights.sum()]
+    assert_allclose([loss, squared, absolute, weight], [twin.loss(case.net, case.weights, *case.data), *expected], 1e-4)
+    if case.net.classifies:
+        assert errors == pytest.approx(row_weights @ (outputs.argmax(1) != y[:, 0]), 1e-5)
+
+    gradient = twin.gradient(case.net, case.weights, *case.data)
+    assert_allclose(kernel_gradient(case), gradient, atol=3e-5 * np.abs(gradient).max())
+
+
+@pytest.mark.parametrize("classifies", [False, True])
+@pytest.mark.parametrize("activation", list(twin.ACTIVATIONS))
+def test_gradient_matches_finite_differences(activation, classifies):
+    case = make_case(1, 70, (3, 5, 4, 2), classifies, activation)
+    steps = 1e-6 * np.eye(case.net.n_weights)
+    ahead, behind = ([twin.loss(case.net, case.weights + sign * s, *case.data) for s in steps] for sign in (1, -1))
+    assert_allclose(kernel_gradient(case), np.subtract(ahead, behind) / 2e-6, atol=1e-4)
+
+
+@pytest.mark.parametrize("sizes", [(1, 3, 1), (500, 17, 1), (16, 200, 26)])
+def test_awkward_shapes(sizes):
+    case = make_case(2, 65, sizes, sizes[-1] > 1, "tanh")
+    gradient = twin.gradient(case.net, case.weights, *case.data)
+    assert_allclose(kernel_gradient(case), gradient, atol=3e-5 * np.abs(gradient).max())
+
+
+@pytest.mark.parametrize("adam", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_short_trajectory_matches_the_twin(seed, adam):
+    case = make_case(seed, 300, activation="tanh")
+    group = case.group(learning_rate=0.02, alpha=3.0)
+    curves = train(Descent(adam, 0.9), group, case, 15)
+    weights, losses = twin.descend(case.net, case.weights, case.data, adam, [0.02] * 15, 3.0)
+    assert_allclose(curves[0], losses, 1e-4)
+    assert_allclose(group.weights(0), weights, atol=2e-4)
+
+
+def test_the_cosine_cycle_matches_the_twin():
+    case = make_case(3, 50, activation="silu")
+    group, progress = case.group(learning_rate=0.02), (np.arange(20) + 0.5) / 20
+    train(Descent(True, 0.9, batch_size=64), group, case, 20)
+    rates = 0.02 * np.minimum(1, 10 * progress) * np.cos(np.pi * progress / 2) ** 2
+    assert_allclose(
+        group.weights(0), twin.descend(case.net, case.weights, case.data, True, rates, 0, 0.99)[0], atol=2e-4
+    )
+
+
+@pytest.mark.parametrize(("rows", "batch"), [(600, 100), (1024, 512), (77, 7)])
+def test_each_epoch_of_mini_batches_sees_every_row_once(rows, batch):
+    case = make_case(4, rows)
+    curves = train(Descent(True, 0.9, batch), case.group(learning_rate=0, seed=5), case, 4)
+    assert_allclose(curves[0], twin.loss(case.net, case.weights, *case.data) / rows, 1e-5)
+
+
+@pytest.mark.parametrize("batch", [0, 700])
+def test_sharing_rows_between_threads_changes_no_bit(batch, monkeypatch):
+    case, results = make_case(5, 40_000, (4, 7, 3)), []
+    for shares, threads in (False, 1), (False, 2), (True, 1), (True, 2):
+        monkeypatch.setattr(descent, "_shares_rows", lambda *_, shares=shares: shares)
+        group = case.group(3, learning_rate=0.01)
+        results.append(np.append(train(Descent(True, 0.9, batch), group, case, 2, threads), group.states))
+    assert_array_equal(results[1:], [results[0]] * 3)
+
+
+def test_packed_and_gathered_rows_give_the_same_bits():
+    case = make_case(6, 600)
+    gathered = case.group().measure([case.rows], Team())
+    case.rows.pack(Team())
+    assert_array_equal(case.group().measure([case.rows], Team()), gathered)
+
+
+@pytest.mark.parametrize("classifies", [False, True])
+@pytest.mark.parametrize("activation", list(twin.ACTIVATIONS))
+def test_a_diverged_network_scores_nan_and_harms_no_other(activation, classifies):
+    case = make_case(7, 100, (3, 5, 2), classifies, activation)
+    alone, group = case.group(learning_rate=0.01), case.group(3, learning_rate=0.01)
+    group.weights(1)[0] = np.nan
+    assert np.isnan(group.measure([case.rows], Team(1))[1, 0])
+    for networks in alone, group:
+        train(Descent(True, 0.9), networks, case, 5)
+    assert_array_equal([group.weights(0), group.weights(2)], [alone.weights(0)] * 2)
+
+
+def test_saturated_weights_stay_accurate():
+    case = make_case(8, 200, (5, 9, 4), True, "tanh")
+    case.weights *= 300
+    loss = case.group().measure([case.rows], Team())[0, 0]
+    assert loss == pytest.approx(twin.loss(case.net, case.weights, *case.data), 1e-4)
+
+
+def test_denormals_work_again_after_a_kernel():
+    case = make_case(9)
+    group = case.group()
+    group.use([case.rows])
+    Team(1).run(kernels.train, group.records, 1, group.scratch)
+    assert np.float32(1e-38) * np.float32(1e-3) > 0
+
+
+def test_shapes_that_do_not_fit_never_reach_a_kernel():
+    case, other = make_case(1, 10, (3, 4, 2), False), make_case(1, 10, (5, 4, 2), False)
+    with pytest.raises(ValueError, match="do not fit"):
+        case.group().measure([other.rows], Team())
+    with pytest.raises(ValueError, match="do not fit"):
+        predict(case.group(), other.rows, Team())
+    with pytest.raises(ValueError, match="only rows of its table"):
+        Rows(case.rows.table, np.array([10]))

@@ -1,0 +1,85 @@
+"""The kernel cache. Most cases use `minimize`, whose kernels compile in seconds."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from fastswarm.kernels import host
+
+ROOT = Path(__file__).parents[2]
+MINIMIZE = "import fastswarm; print(fastswarm.minimize(lambda x: x @ x, [(-1, 2)] * 3, seed=0).fun)"
+
+
+def test_eight_processes_share_a_cold_cache_which_survives_damage(python, tmp_path):
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    outputs = [process.communicate() for process in [python(MINIMIZE, wait=False, **cache) for _ in range(8)]]
+    assert len({out for out, _ in outputs}) == 1
+    assert any("compiling" in err for _, err in outputs)
+    warm = python(MINIMIZE, **cache)
+    assert (warm.stdout, warm.stderr) == (outputs[0][0], "")
+
+    first, second, *_ = tmp_path.glob("fastswarm/*/*")
+    first.write_bytes(first.read_bytes()[:100])
+    second.write_bytes(second.read_bytes()[:-50] + bytes(50))
+    repaired = python(MINIMIZE, **cache)
+    assert repaired.stdout == warm.stdout
+    assert "compiling" in repaired.stderr
+    assert python(MINIMIZE, **cache).stderr == ""
+
+
+def test_no_writable_folder_only_costs_a_compile(python, tmp_path):
+    (tmp_path / "file").touch()  # nobody, not even root, can make a folder under a file
+    nowhere = str(tmp_path / "file" / "home")
+    done = python(MINIMIZE, HOME=nowhere, XDG_CACHE_HOME=nowhere, NUMBA_CACHE_DIR="", PYTHONDONTWRITEBYTECODE="1")
+    assert float(done.stdout) < 1e-3
+    assert "compiling" in done.stderr
+
+
+def test_an_upgrade_that_changes_only_a_callee_is_not_served_stale_code(python, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "fastswarm", tmp_path / "fastswarm", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.chdir(tmp_path)
+    script = """
+import numpy as np
+from fastswarm.data.scaling import linear_inputs
+from fastswarm.kernels.parallel import Team
+from fastswarm.networks.columns import Columns
+from fastswarm.networks.rows import Rows, Table
+specs = linear_inputs(np.zeros(1), np.ones(1)); specs["shape"] = 1
+print(round(float(Rows(Table(Columns(np.ones((1, 1))), specs)).read(Team(1))[0, 0]), 3))
+"""
+    environment = {
+        "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
+        "PYTHONPATH": str(tmp_path),
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
+    assert python(script, **environment).stdout == "0.881\n"
+    callee = tmp_path / "fastswarm/kernels/elementary.py"
+    callee.write_text(callee.read_text().replace("return copy_sign(", "return 2.0 * copy_sign("))
+    assert python(script, **environment).stdout == "1.763\n"
+
+
+def test_a_later_process_compiles_nothing(python, workdir):
+    script = """
+from fastswarm.cli.main import run
+from numba.core import event
+with event.install_recorder("numba:run_pass") as passes:
+    run("fit wear.csv --effort fast --figures none -q".split())
+print(len(passes.buffer))
+"""
+    python(script)
+    assert python(script).stdout.split()[-1] == "0"
+
+
+@pytest.mark.skipif(not host.IS_X86, reason="the other widths are those of x86")
+@pytest.mark.parametrize(("cpu", "lanes"), [("haswell", 8), ("nehalem", 4)])
+def test_the_kernels_pass_at_other_vector_widths(python, cpu, lanes):
+    if lanes >= host.LANES:
+        pytest.skip("this CPU's own width is no wider")
+    script = f"""
+import pytest, sys
+from fastswarm.kernels.host import LANES
+assert LANES == {lanes}
+sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", {str(ROOT / "tests/kernels")!r}]))
+"""
+    assert " passed" in python(script, NUMBA_CPU_NAME=cpu).stdout

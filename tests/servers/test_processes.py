@@ -1,0 +1,117 @@
+"""Threads, forks, signals and full disks."""
+
+import json
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+import fastswarm
+
+FIT = """
+import numpy as np, fastswarm
+X = np.random.default_rng(0).random((2000, 5)); y = np.sin(X.sum(axis=1))
+model = fastswarm.SwarmRegressor.from_recipe("tent-ssa-bp", generations=3, random_state=0)
+def fit(_=None):
+    from sklearn.base import clone
+    return clone(model).fit(X, y).predict(X).tobytes()
+"""
+
+
+@pytest.mark.parametrize("layer", ["default", "workqueue"])
+def test_fits_from_threads_after_a_fork_and_in_a_grid_search(python, layer):
+    script = """
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+from sklearn.model_selection import GridSearchCV
+expected = fit()
+with ThreadPoolExecutor(4) as threads:
+    print(set(threads.map(fit, range(8))) == {expected})
+with multiprocessing.get_context("fork").Pool(2) as children:
+    print(set(children.map_async(fit, range(2)).get(100)) == {expected})
+search = GridSearchCV(model, {"alpha": [1e-4, 1e3]}, cv=2, n_jobs=2, error_score="raise").fit(X, y)
+print(search.predict(X).tobytes() == expected)
+"""
+    assert python(FIT + script, NUMBA_THREADING_LAYER=layer).stdout.split() == ["True"] * 3
+
+
+def test_help_and_import_are_light_and_change_nothing(python):
+    script = """
+import logging, multiprocessing, sys
+from fastswarm.cli.main import cli, run
+for arguments in [[], *([name] for name in cli.commands)]:
+    assert run([*arguments, "--help"]) == 0
+print(sorted({"numba", "sklearn", "pandas", "numpy", "matplotlib"} & sys.modules.keys()))
+"""
+    assert python(script).stdout.splitlines()[-1] == "[]"
+    script = (
+        "import logging, multiprocessing as m; fit(); print(m.get_start_method(allow_none=True), logging.root.handlers)"
+    )
+    assert python(FIT + script).stdout == "None []\n"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_fit_saves_its_best_model_or_nothing(workdir, python, stop):
+    line = "fit wear.csv --recipe tent-ssa-bp --generations 1000000 --out r"
+    script = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.argv[1:] = {line.split()}
+from fastswarm.cli.main import main
+main()
+"""
+    process = python(script, wait=False)
+    assert any(line.startswith("Search") for line in process.stderr)
+    time.sleep(0.1)
+    process.send_signal(stop)
+    process.communicate(timeout=100)
+    if stop == signal.SIGKILL:
+        assert not Path("r/run.json").exists()
+    else:
+        assert process.returncode == 130
+        assert json.loads(Path("r/run.json").read_text())["interrupted"]
+        assert json.loads(Path("r/metrics.json").read_text())["test"]["r2"] > 0.5
+        assert fastswarm.load("r/model.npz").trained.facts["stopped_by"] == "interrupt"
+
+
+def snapshot():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def test_a_full_disk_leaves_earlier_results_whole(workdir, python, command):
+    fit, compare = (
+        "fit wear.csv --recipe bp --figures none --out r --overwrite",
+        "compare wear.csv --methods bp --seeds 2",
+    )
+    predict = "predict r/model.npz wear.csv --overwrite --out"
+    lines = [fit, f"{predict} p.csv", f"{predict} p.xlsx", "export r/model.npz --to c --overwrite"]
+    for line in lines:
+        command(line)
+    before = snapshot()
+    script = f"""
+import resource
+from fastswarm.cli.main import run
+import fastswarm.experiments.compare
+resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))  # writes past this fail, as on a full disk
+print(*[run(line.split()) for line in {[*lines, compare]}])
+"""
+    done = python(script, PYTHONDONTWRITEBYTECODE="1")
+    assert done.stdout.split() == ["1"] * 5
+    assert "Traceback" not in done.stderr
+    assert snapshot() == before
+    assert len(command(f"{compare} --figures none --json").json) == 2
+
+
+def test_kill_9_while_writing_leaves_no_result(workdir, python):
+    script = """
+import os, signal
+from fastswarm.cli.main import run
+from fastswarm.report.page import Page
+Page.write = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+run("fit wear.csv --recipe bp --out r".split())
+"""
+    process = python(script, wait=False)
+    process.communicate()
+    assert process.returncode == -signal.SIGKILL
+    assert [path.name[:9] for path in Path("r").iterdir()] == [".partial-"]
