@@ -1,5 +1,6 @@
 """The tables, splits and scikit-learn baselines that the accuracy benchmarks share."""
 
+import argparse
 import time
 import warnings
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+from fastswarm.report.summary import as_markdown
 
 TASKS = "regression", "classification"
 
@@ -76,3 +79,26 @@ def baselines(classifies, seed):
 
 def geometric_mean(values):
     return float(np.exp(np.mean(np.log(values))))
+
+
+def synthetic(rows, features=20, dtype=np.float32):
+    """Friedman's first function with noise 1, made in blocks so that no larger copy ever exists."""
+    rng, X, y = np.random.default_rng(0), np.empty((rows, features), dtype), np.empty(rows, dtype)
+    for start in range(0, rows, 10_000):
+        x = rng.random(dtype=dtype, out=X[start : start + 10_000]).T
+        signal = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4] - 14
+        y[start : start + 10_000] = signal + rng.standard_normal(len(signal))
+    return X, y
+
+
+def parser(description):
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("--data", required=True, help="folder with regression/, classification/, splits/, series/")
+    return arguments
+
+
+def show(title, table, digits=3):
+    print(
+        f"\n{title}\n\n{as_markdown(table.reset_index().map(lambda v: f'{v:.{digits}g}' if isinstance(v, float) else v))}",
+        flush=True,
+    )

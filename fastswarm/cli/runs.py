@@ -57,7 +57,9 @@ def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any])
         raise ValueError(f"{request.data} has changed since that run; name it as DATA to train on it anyway")
     summary = {"notes": table.notes, "warnings": []} if forecasts else summarise(table)
     if not forecasts and not values["quiet"]:
-        click.echo(options.printable(short_form(summary, inferred=settings.task == "auto")), err=True)
+        read = ", ".join(f"{name} {value!r}" for name, value in table.facts.items() if name != "file")
+        lines = [f"Read with {read}"] * bool(read) + [short_form(summary, inferred=settings.task == "auto")]
+        click.echo(options.printable("\n".join(lines)), err=True)
     options.note(summary["notes"] + summary["warnings"])
 
     finished = (forecast_run.run_on_series if forecasts else fit_run.run_on_table)(request, table, not values["quiet"])

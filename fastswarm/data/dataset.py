@@ -41,6 +41,7 @@ class Dataset:
     unused: dict[str, str] = field(default_factory=dict)  # column: why
     notes: list[str] = field(default_factory=list)
     positions: list[str] = field(default_factory=list)  # all the file's columns, in order
+    facts: dict[str, Any] = field(default_factory=dict)  # how the file was read
 
     @property
     def y(self) -> pd.Series | pd.DataFrame:
@@ -91,6 +92,9 @@ def assign_roles(reading: Reading, settings: DataSettings) -> Dataset:
     unused = dict.fromkeys(find_columns(settings.drop, names), "dropped")
     group = find_columns([settings.group] if settings.group else [], names)
     unused |= dict.fromkeys(group, "groups the rows")
+    wanted = find_columns([*settings.target, *settings.features], names)
+    unnamed = [name for name in names if reading.named and re.fullmatch(r"column\d+", name) and name not in wanted]
+    unused |= {name: "a side note" for name in unnamed if frame[name].count() < len(frame) / 10}
     targets = find_columns(settings.target, names) or reading.targets or [n for n in names if n not in unused][-1:]
     chosen = find_columns(settings.features, names)
     if clash := set(targets) & {*unused, *chosen}:
@@ -119,7 +123,9 @@ def assign_roles(reading: Reading, settings: DataSettings) -> Dataset:
     task = _infer_task(frame[targets]) if settings.task == "auto" else settings.task
     groups = frame.groupby(group, dropna=False, observed=True).ngroup().to_numpy() if group else None
     answers = _answers(frame[targets], task)
-    return Dataset(frame[features], answers, task, settings, groups, reading.named, 0, unused, notes, names)
+    return Dataset(
+        frame[features], answers, task, settings, groups, reading.named, 0, unused, notes, names, reading.facts
+    )
 
 
 _KIND_REASONS = {"date": "a date", "time": "a time of day", "empty": "empty"}

@@ -1,7 +1,10 @@
 """Write tables as CSV or .xlsx, a part at a time, with users' text kept as text."""
 
+import io
+import math
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -74,14 +77,24 @@ def _write_workbook(path: Path, parts: Iterable[pd.DataFrame]) -> None:
     import xlsxwriter  # noqa: PLC0415 (slow to import)
 
     options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss", "remove_timezone": True}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
-        sheet, row = book.add_worksheet(), 0
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))  # never a formula or a link
-        for part in parts:
-            require_at_most(row + len(part), _SHEET_ROWS, "rows in a worksheet", "write a .csv file")
-            require_at_most(part.shape[1], _SHEET_COLUMNS, "columns in a worksheet", "write a .csv file")
-            if row == 0:
-                sheet.write_row(0, 0, list(map(str, part.columns)))
-            for values in part.astype(object).where(part.notna(), None).itertuples(index=False):
-                row += 1
-                sheet.write_row(row, 0, values)
+    content = io.BytesIO()
+    try:
+        with TemporaryDirectory() as spool, xlsxwriter.Workbook(content, options | {"tmpdir": spool}) as book:
+            _fill_sheet(book.add_worksheet(), parts)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise OSError(str(error)) from error
+    path.write_bytes(content.getvalue())
+
+
+def _fill_sheet(sheet: Any, parts: Iterable[pd.DataFrame]) -> None:
+    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))  # never a formula or a link
+    row = 0
+    for part in parts:
+        require_at_most(row + len(part), _SHEET_ROWS, "rows in a worksheet", "write a .csv file")
+        require_at_most(part.shape[1], _SHEET_COLUMNS, "columns in a worksheet", "write a .csv file")
+        if row == 0:
+            sheet.write_row(0, 0, list(map(str, part.columns)))
+        cells = part.replace([math.inf, -math.inf], math.nan).astype(object)
+        for values in cells.where(cells.notna(), None).itertuples(index=False):
+            row += 1
+            sheet.write_row(row, 0, values)

@@ -29,6 +29,8 @@ def load(path: StrPath) -> Any:
         raise ValueError(f"{path} is damaged: it does not hold a {name}")
     try:
         model = getattr(fastswarm, name)(**{k: tuple(v) if isinstance(v, list) else v for k, v in parameters.items()})
+        if isinstance(parameters.get("class_weight"), list):
+            model.class_weight = dict(parameters["class_weight"])
         model._adopt(trained)
         if trained.series and model.shape_.horizon != trained.residuals.shape[1]:
             raise ValueError("its horizon and its intervals do not agree")

@@ -15,7 +15,7 @@ from fastswarm.settings.seeds import resolve_seed
 from fastswarm.settings.swarm import SwarmSettings
 from fastswarm.training.space import Gene, among, logarithmic
 
-_FRUITLESS_RESTARTS = 5  # a small discrete space runs out of new points
+_FRUITLESS_RESTARTS = 20  # a small discrete space runs out of new points
 
 
 class SwarmSearchCV(BaseSearchCV):
@@ -98,6 +98,7 @@ class SwarmSearchCV(BaseSearchCV):
                 if len(scores) >= self.n_iter:
                     break
             fruitless += len(scores) == before
+            settings.init = "uniform"  # chaotic starts lie on a curve, and could miss the rest for ever
         if failure and len(self._unrecorded) == len(scores):
             raise failure
 

@@ -61,7 +61,7 @@ def classification_metrics(true: np.ndarray, predicted: np.ndarray, classes: np.
         "per_class": per_class,
         "confusion_matrix": confusion.tolist(),
     }
-    reasons = {"precision": (named, "a class was never predicted"), "recall": (support, "a class has no rows here")}
+    reasons = {"precision": (named, "a class was never predicted"), "recall": (support, "a class has no rows")}
     undefined = {key: reason for key, (counts, reason) in reasons.items() if not counts.all()}
     return metrics | ({"undefined": undefined} if undefined else {})
 

@@ -75,15 +75,18 @@ def predict_file(model: Any, data: Path, out: Path, settings: ReadSettings, cove
             raise ValueError(f"{data} has no data rows")
 
     write_table(out, parts())
-    remarks = {
-        f"{len(far_lines):,} rows lie far outside the training range, so their predictions are guesses: "
-        f"{list_lines(far_lines)}": far_lines,
-        f"{counts['unseen']:,} rows have a category that the model has not seen, which counts as none": counts[
-            "unseen"
-        ],
-        f"{counts['missing']:,} rows have missing features, which were imputed": counts["missing"],
-    }
-    all_notes = source.left_out.notes() + list(notes) + [remark for remark, applies in remarks.items() if applies]
+    remarks = (
+        (
+            len(far_lines),
+            "lies",
+            "lie",
+            f"far outside the training range, where predictions are guesses: {list_lines(far_lines)}",
+        ),
+        (counts["unseen"], "has", "have", "a category that the model has not seen, which counts as none"),
+        (counts["missing"], "has", "have", "missing features, which were imputed"),
+    )
+    said = [f"1 row {one} {rest}" if n == 1 else f"{n:,} rows {many} {rest}" for n, one, many, rest in remarks if n]
+    all_notes = source.left_out.notes() + list(notes) + said
     return {"rows": counts["rows"], "far_outside": len(far_lines), "out": str(out), "notes": all_notes}
 
 

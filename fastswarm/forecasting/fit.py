@@ -18,8 +18,9 @@ from fastswarm.training.fit import MOST_RESIDUALS, Fit, Problem, fit_problem
 _LONGEST_AUTOMATIC_LAG = 200
 _MOST_TARGET_CELLS = 2_000_000  # the networks train on the latest origins that fit in this
 _FEWEST_ORIGINS = 10
+_WEIGHTS = np.linspace(0, 1, 6)
 _CLEAR_GAIN = 0.97  # a backbone other than the plain one has to earn its place by this factor
-_TRUST = 0.8  # the networks were picked on the same rows that weigh them, so those rows flatter them
+_CHANCE_GAIN = 0.02  # the networks were picked on the rows that weigh them, so a gain this small is half luck
 
 
 def fit_forecaster(
@@ -42,7 +43,9 @@ def fit_forecaster(
         with np.errstate(all="ignore"):
             return np.abs(forecast(_weighted(fit.held_out, weight), backbone, windows, valid, team) - truth)
 
-    weight = _TRUST * min(np.linspace(0, 1, 6), key=lambda w: np.nan_to_num(np.mean(errors(w) ** 2), nan=np.inf))
+    losses = np.nan_to_num([np.mean(errors(weight) ** 2) for weight in _WEIGHTS], nan=np.inf)
+    gain = 1 - losses.min() / losses[0] if 0 < losses[0] < np.inf else 0
+    weight = _WEIGHTS[losses.argmin()] * gain / (gain + _CHANCE_GAIN)
     fit = replace(fit, committee=_weighted(fit.committee, weight), residuals=np.sort(errors(weight), axis=0))
     return fit, shape, weight * backbone + (1 - weight) * refitted
 

@@ -142,7 +142,7 @@ def _find_step(index: pd.DatetimeIndex) -> str:
         return f"{round(usual.days / 30.44)}M{'S' if index.is_month_start.all() else 'E'}"
     if usual >= pd.Timedelta(days=28) and index.day.nunique() == 1:
         raise ValueError("monthly dates must be the first or the last day of the month")
-    if usual == pd.Timedelta(days=1) and len(index) > 10 and (index.dayofweek < 5).all():
+    if usual == pd.Timedelta(days=1) and len(index) > 10 and (index.day_of_week < 5).all():
         return "B"
     if usual % pd.Timedelta(days=1) == pd.Timedelta(0) and (index == index.normalize()).all():
         return f"{usual.days}D"

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import multiprocessing
 import os
 import threading
 import time
@@ -83,7 +84,10 @@ def _together(job: Job, start: int, counter: int, scratch: int, stride: int, wor
 @functools.cache
 def _thread_pool() -> tuple[Any, int]:
     """The parallel driver and the process that owns it. Loading it starts Numba's threads, so wait until needed."""
-    return kernel(_SIGNATURE, parallel=True)(_together), os.getpid()
+    start_method = multiprocessing.get_start_method(allow_none=True)
+    driver = kernel(_SIGNATURE, parallel=True)(_together)
+    multiprocessing.set_start_method(start_method, force=True)  # Numba has just fixed it; leave that to the user
+    return driver, os.getpid()
 
 
 _pool_in_use = threading.Lock()

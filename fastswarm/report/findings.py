@@ -82,7 +82,7 @@ def _no_gain(content: Content) -> Iterator[tuple[str, str]]:
             is_model = name in {"linear", "ridge autoregression"}
             yield (
                 f"The model is no better than {names.get(name, f'the {name} forecast')} on the test rows.",
-                "The simpler model may be all that this data needs; check with `fastswarm compare`."
+                "The simpler model may be all that this data needs; the compare command checks this over seeds."
                 if is_model
                 else "Check the target, and whether the inputs can tell it at all.",
             )
@@ -92,7 +92,6 @@ def _no_gain(content: Content) -> Iterator[tuple[str, str]]:
 def _far_outside(content: Content) -> Iterator[tuple[str, str]]:
     if lines := content.get("far_outside"):
         yield (
-            f"{len(lines)} test rows lie far outside the training range and may sway the metrics; "
-            f"the first is line {lines[0]}.",
+            f"Test rows far outside the training range may sway the metrics: {len(lines):,}, from line {lines[0]}.",
             "Check them for typing errors; leave one out with --skip-lines.",
         )

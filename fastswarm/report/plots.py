@@ -26,7 +26,12 @@ def _axes(ax: Axes | None, x_label: str, y_label: str) -> Axes:
 
 
 def _legend(ax: Axes, handles: Sequence[Any], labels: Sequence[Any], **style: Any) -> None:
-    style = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": min(len(labels), 3), "borderaxespad": 0.2} | style
+    style = {
+        "loc": "lower left",
+        "bbox_to_anchor": (0, 1),
+        "ncols": 3 if max(len(str(label)) for label in labels) < 14 else 2,
+        "borderaxespad": 0.2,
+    } | style
     texts = ax.legend(handles, ["label"] * len(labels), frameon=False, **style).get_texts()
     for text, label in zip(texts, labels, strict=True):  # set afterwards, as a leading _ would hide the entry
         text.set_text(short(label))
@@ -39,7 +44,7 @@ def _lines(ax: Axes, x: Any, series: Mapping[Any, Any], **style: Any) -> Axes:
     if len(lines) > 1:
         _legend(ax, lines, list(series))
     if np.asarray(x).dtype.kind in "iu":
-        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     return ax
 
 
@@ -71,7 +76,7 @@ def diversity(history: Any, ax: Axes | None = None) -> Axes:
     ax = _lines(
         _axes(ax, "Generation", "Spread, as a share of the range"), history["generation"], {"": history["diversity"]}
     )
-    ax.set_ylim(bottom=0)
+    ax.set_ylim(0, 1.1 * max(history["diversity"]) or 1)
     return ax
 
 

@@ -77,11 +77,10 @@ def _scores(section: Section, content: Content) -> None:
     names = {"constant": f"{constant} (test)", "linear": "linear (test)"}
     others = {names.get(name, name): values for name, values in content.get("baselines", {}).items()}
     section.tables.append(_metric_table(content["metrics"] | others))
-    for rows, metrics in content["metrics"].items():
-        reasons = metrics.get("undefined", {}).items()
-        section.lines += [
-            f"{METRIC_NAMES.get(key, key)} is undefined on the {rows} rows: {why}." for key, why in reasons
-        ]
+    reasons = {key: why for metrics in content["metrics"].values() for key, why in metrics.get("undefined", {}).items()}
+    section.lines += [
+        f"{METRIC_NAMES.get(key, key.capitalize())} is undefined where {why}." for key, why in reasons.items()
+    ]
     if per_target := content["metrics"]["test"].get("per_target"):
         section.tables.append(_metric_table(per_target).T.rename_axis("target (test)"))
 

@@ -1,5 +1,6 @@
 """The "mean ± standard deviation" table, as Markdown and LaTeX."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -41,7 +42,10 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plus_minus(mean: float, deviation: float) -> str:
-    return "–" if pd.isna(mean) else f"{mean:.4g}" + f" ± {deviation:.2g}" * (not pd.isna(deviation))
+    if pd.isna(mean) or not deviation > 0:
+        return "–" if pd.isna(mean) else f"{mean:.4g}" + " ± 0" * (deviation == 0)
+    places = max(0, 1 - math.floor(math.log10(deviation)))  # two digits of the deviation
+    return f"{mean:.{places}f} ± {deviation:.{places}f}" if places <= 6 else f"{mean:.4g} ± {deviation:.2g}"
 
 
 def escape(text: object) -> str:

@@ -25,6 +25,8 @@ def write_model(path: StrPath, estimator: str, parameters: dict[str, Any], train
     networks = [*trained.committee.members, trained.start]
     if hasattr(parameters["random_state"], "bytes"):
         parameters = parameters | {"random_state": trained.seed}
+    if isinstance(parameters.get("class_weight"), dict):  # as pairs, since JSON keys can only be text
+        parameters = parameters | {"class_weight": list(parameters["class_weight"].items())}
     header = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,

@@ -99,6 +99,8 @@ class Training:
     def _search(self) -> None:
         settings, fitness, outcome = self.settings, self.fitness, self.outcome
         search = Search(fitness, -self.space.high, self.space.high, settings, self.space.rng)
+        if search.planned_evaluations < self.finalist_count:
+            raise ValueError(f"n_members={settings.n_members} needs more individuals; raise population or generations")
         optimiser, rows, share = search.optimiser, len(self.splits[0][0]), math.nan
 
         def enter_stage(generation: int) -> None:
@@ -137,19 +139,23 @@ class Training:
     def _race(self) -> None:
         """Train the leaders on in ever longer rounds. One that a round makes worse goes back, and stops."""
         leaders, epochs = self.fitness.leaders, max(1, self.settings.fitness_epochs)
-        runners = list(leaders)
+        runners, out_of_time = list(leaders), False
         for number in range(1, plan.EFFORTS[self.settings.effort].race_rounds + 1):
             epochs *= plan.RACE_FACTOR
             designs, group = self._lineup(runners, from_start=False)
-            for done in self.trainer.train(group, self.folds.train(designs), epochs, self.team):
-                self.report(f"Race {number} epochs", done, epochs)
+            try:
+                for done in self.trainer.train(group, self.folds.train(designs), epochs, self.team):
+                    self.report(f"Race {number} epochs", done, epochs)
+            except OutOfTimeError:  # a part of a round may still be a gain
+                self.outcome.stopped_by, self.team.deadline = "max_time", math.inf
+                out_of_time = True
             scores = self.fitness.score(designs, group, self.folds)
             for runner, score, networks in zip(runners, scores, self._by_candidate(group), strict=True):
                 if score < (runner.score if self.settings.early_stopping else math.inf):
                     runner.score, runner.networks, runner.epochs = score, networks, epochs
             leaders.sort(key=lambda candidate: candidate.score)
             del leaders[max(self.finalist_count, len(leaders) // plan.RACE_FACTOR) :]
-            if not (runners := [leader for leader in leaders if leader.epochs == epochs]):
+            if out_of_time or not (runners := [leader for leader in leaders if leader.epochs == epochs]):
                 return
 
     def _rehearse(self) -> None:
@@ -225,6 +231,8 @@ class Training:
 
     def _require_leaders(self) -> None:
         fitness = self.fitness
+        if not (fitness.leaders or fitness.unfinished or fitness.diverged):  # stopped before the first individual
+            self._draw()
         if not fitness.leaders and fitness.unfinished:
             fitness.admit(fitness.score(*fitness.unfinished[:2], self._sample_folds()), self.settings.fitness_epochs)
         if not fitness.leaders:

@@ -57,7 +57,9 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
         settings.hidden_layer_sizes = (max(1, int(rules[settings.hidden_layer_sizes] + 0.5)),)
     if settings.n_members == "auto":
         # An error rate is noisier than a squared error, and on a small table only averaging steadies it.
-        settings.n_members = effort.designs * settings.folds * (2 if classifies and settings.folds > 1 else 1)
+        designs = effort.designs * (2 if classifies and settings.folds > 1 else 1)
+        individuals = designs if settings.search == "none" else settings.max_evaluations or settings.population
+        settings.n_members = min(designs, individuals) * settings.folds
     if settings.epochs == "auto" and not races(settings):
         settings.epochs = 10 * short
     if settings.trainer == "ridge":

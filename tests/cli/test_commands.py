@@ -60,7 +60,7 @@ def test_test_rows_influence_nothing(command, plant):
     rows = pd.read_csv("a/predictions.csv").query("split == 'test'")["line"] - 2
     plant.loc[rows, ["温度", "machine", "wear"]] = [1e6, "drill", -99.5]
     plant.to_csv("spoiled.csv", index=False)
-    assert "40 test rows lie far outside" in command(f"fit spoiled.csv {QUICK} --seed 3 --out b").out
+    assert "training range may sway the metrics: 40," in command(f"fit spoiled.csv {QUICK} --seed 3 --out b").out
     assert_array_equal(weights("b"), weights("a"))
 
 
@@ -145,8 +145,8 @@ def test_predict_says_what_is_odd_and_loses_nothing(command):
     command(f"fit state.csv {QUICK} --out r")
     Path("new.csv").write_text("温度,load,machine\n50,1,mill\n5000,1,mill\n50,,drill\n")
     err = command("predict r/model.npz new.csv --out p.csv").err
-    assert "1 rows lie far outside the training range, so their predictions are guesses: line 3" in err
-    assert "1 rows have a category that the model has not seen" in err
+    assert "1 row lies far outside the training range, where predictions are guesses: line 3" in err
+    assert "1 row has a category that the model has not seen" in err
     assert_allclose(pd.read_csv("p.csv").filter(like="probability_").sum(axis=1), 1, 1e-6)
     before = Path("p.csv").read_bytes()
     assert "--overwrite" in command("predict r/model.npz new.csv --out p.csv", status=1).err

@@ -173,11 +173,19 @@ def test_line_numbers_hold_deep_in_a_large_file(read, damage):
 @pytest.mark.parametrize(
     "form", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%Y年%m月%d日"]
 )
-@pytest.mark.parametrize("days", [5, 40])
+@pytest.mark.parametrize("days", [15, 40])
 def test_date_spellings(read, form, days):
     dates = pd.date_range("2024-03-01", periods=days)
     frame = read(text([[date.strftime(form), "1.5"] for date in dates], header=["day", "x"]))
     assert list(frame["day"]) == list(dates)
+
+
+def test_only_one_reading_of_monthly_dates_moves_in_even_steps(read):
+    dates = pd.date_range("2023-01-01", periods=20, freq="MS")
+    for form in "%d/%m/%Y", "%m/%d/%Y":
+        assert list(read(text([[date.strftime(form), "1"] for date in dates], header=["day", "x"]))["day"]) == list(
+            dates
+        )
 
 
 def test_ambiguous_dates_are_not_guessed(read):

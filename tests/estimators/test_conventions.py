@@ -30,8 +30,8 @@ def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_pipeline_grid_search_and_pickle(curve, small):
-    pipeline = make_pipeline(StandardScaler(), SwarmRegressor.from_recipe("ssa-bp", **small))
+def test_pipeline_grid_search_and_pickle(curve):
+    pipeline = make_pipeline(StandardScaler(), SwarmRegressor.from_recipe("ssa-bp", generations=2, random_state=0))
     search = GridSearchCV(pipeline, {"swarmregressor__hidden_layer_sizes": [1, (12,)]}, cv=2).fit(*curve)
     assert search.best_params_ == {"swarmregressor__hidden_layer_sizes": (12,)}
     expected, stored = search.predict(curve[0]), pickle.dumps(search)

@@ -48,8 +48,9 @@ def test_compare_gives_equal_budgets_and_writes_its_files(workdir, command):
     }
     assert "is not significant" in out
     mean = runs.groupby("method")["rmse"].mean()["pso"]
-    assert f"{mean:.4g} ±" in Path("c/summary.md").read_text()
-    assert f"{mean:.4g} $\\pm$" in Path("c/summary.tex").read_text()
+    cells = next(line for line in Path("c/summary.md").read_text().splitlines() if "pso" in line).split(" | ")
+    assert float(cells[4].split(" ± ")[0]) == pytest.approx(mean, abs=0.01)
+    assert cells[4].replace("±", r"$\pm$") in Path("c/summary.tex").read_text()
     assert pd.read_excel("c/summary.xlsx", index_col="method").loc["pso", "rmse_mean"] == pytest.approx(mean)
     assert Path("c/report.html").read_text().count("<svg") == 2
 

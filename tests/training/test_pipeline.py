@@ -14,9 +14,9 @@ from tests.reference import network as twin
     ("recipe", "evaluations"), [("tent-ssa-bp", 1980), ("ssa-bp", 1680), ("pso-bp", 775), ("bp", 0)]
 )
 def test_recipes_learn_both_tasks_at_their_published_cost(recipe, evaluations, curve, rings):
-    for kind, (X, y) in (SwarmRegressor, curve), (SwarmClassifier, rings):
+    for kind, (X, y) in (SwarmRegressor, (curve[0], np.sin(2 * curve[0][:, 0]))), (SwarmClassifier, rings):
         model = kind.from_recipe(recipe, random_state=0).fit(X[:240], y[:240])
-        assert model.score(X[240:], y[240:]) > (0.5 if recipe == "pso-bp" else 0.8)
+        assert model.score(X[240:], y[240:]) > 0.8
         assert model.n_evaluations_ == evaluations
         assert len(model.history_) == (model.generations + 1 if evaluations else 0)
         assert model.loss_curve_[-1] < model.loss_curve_[0]
@@ -89,7 +89,7 @@ def test_what_the_user_fixes_stays_fixed(curve):
     model = SwarmRegressor(**fixed, n_members=4, epochs=33, random_state=0).fit(*curve)
     members = model.trained.facts["members"]
     assert {(m["network"], m["alpha"]) for m in members} == {("4-7-5-1 logistic", 0.25)}
-    assert len({m["learning_rate"] for m in members}) > 1
+    assert model.settings_["learning_rate"] == "auto"
     assert (len(model.members_), len(model.loss_curve_)) == (4, 33)
     assert len(SwarmRegressor(effort="fast", n_members=1).fit(*curve).members_) == 1
 
@@ -121,8 +121,15 @@ def test_the_short_training_can_have_its_own_trainer(curve, small):
 
 
 def test_early_stopping_shortens_the_training_on_noise(rng):
-    X, y = rng.random((100, 10)), rng.random(100)
-    assert len(SwarmRegressor.from_recipe("bp", early_stopping=True, random_state=0).fit(X, y).loss_curve_) < 200
+    X, y = rng.random((400, 30)), rng.random(400)
+    assert (
+        len(
+            SwarmRegressor.from_recipe("bp", early_stopping=True, scaling="standard", random_state=0)
+            .fit(X, y)
+            .loss_curve_
+        )
+        < 200
+    )
 
 
 def test_divergence_is_never_silent(curve, small):

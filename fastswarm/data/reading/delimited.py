@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -93,10 +94,12 @@ def _swallows_lines(batch: pa.RecordBatch) -> bool:
 def _detect_encoding(path: Path) -> str:
     with path.open("rb") as file:
         head = file.read(_ENCODING_BYTES) + file.readline(_ENCODING_BYTES)
-    match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    matches = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # The library ranks by how language-like the text is, which says little about a table of numbers.
+    match = next((match for match in matches if "utf_8" in match.could_be_from_charset), matches.best())
     if match is None:
         raise ValueError("it is not text in UTF-8, UTF-16, GB18030 or cp1252; pass --encoding")
-    return match.encoding.replace("_", "-")
+    return "utf-8" if match.encoding == "ascii" else match.encoding.replace("_", "-")
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:

@@ -66,9 +66,15 @@ def find_layout(sample: list[Row], settings: ReadSettings) -> Layout:
     else:
         titles = itertools.takewhile(lambda line: _is_title(rows[line], body), rows)
         first_line = max(titles, default=0) + 1
-    table = [row for line, row in rows.items() if line >= first_line or line in header_lines]
-    columns = [c for c in range(width) if any(row[c] for row in table if _filled(row) > 1 or _filled(body[0]) == 1)]
-    columns = columns or [c for c in range(width) if any(row[c] for row in table)]
+    table = {line: row for line, row in rows.items() if line >= first_line or line in header_lines}
+    # A line with more cells than the others is damaged, and adds no column.
+    usual = Counter(len(sample[line - 1]) for line in table).most_common(1)[0][0] if table else 0
+    width = max([usual, *(len(sample[line - 1]) for line in header_lines)])
+    full = [row for row in table.values() if _filled(row) > 1] or list(table.values())
+    columns = [c for c in range(width) if any(row[c] for row in full)]
+    if not columns:
+        raise ValueError("it has no data rows")
+    positions = {column: position for position, column in enumerate(columns)}
     headers = [[rows[line][c] for c in columns] for line in header_lines]
     return Layout(
         columns=columns,
@@ -77,7 +83,7 @@ def find_layout(sample: list[Row], settings: ReadSettings) -> Layout:
         headers=headers,
         preamble_lines=[line for line in rows if line < first_line and line not in header_lines],
         first_line=first_line,
-        valued=[position for position, column in enumerate(columns) if column in set(valued)],
+        valued=[positions[column] for column in valued if column in positions],
         decimal_marks=decimal_marks(row[c] for row in body for c in valued),
     )
 

@@ -14,7 +14,7 @@ from fastswarm.data.dates import parse_dates, temporal_kind
 from fastswarm.data.reading.numbers import decimal_marks, parse_numbers
 from fastswarm.settings.reading import ReadSettings
 
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _THREE_PLACES = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _SHORT_WORDS = {"no", "ok", "ng", "on", "up"}
 
