@@ -15,7 +15,12 @@ def elms(seed, ours=False):
         from intelelm import MhaElmRegressor
 
         swarm = {"optim": "OriginalPSO", "optim_params": {"epoch": 50, "pop_size": 30}}
-        peer = MhaElmRegressor(layer_sizes=(40,), act_name="tanh", obj_name="MSE", seed=seed, verbose=False, **swarm)
+
+        class Peer(MhaElmRegressor):
+            def __sklearn_is_fitted__(self):  # IntelELM leaves no attribute that a Pipeline would recognise
+                return True
+
+        peer = Peer(layer_sizes=(40,), act_name="tanh", obj_name="MSE", seed=seed, verbose=False, **swarm)
         models["intelelm"] = TransformedTargetRegressor(make_pipeline(MinMaxScaler(), peer), transformer=MinMaxScaler())
     return models
 

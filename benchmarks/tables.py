@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.compose import TransformedTargetRegressor
@@ -15,6 +16,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import fastswarm
 from fastswarm.report.summary import as_markdown
 
 TASKS = "regression", "classification"
@@ -98,7 +100,20 @@ def parser(description):
 
 
 def show(title, table, digits=3):
-    print(
-        f"\n{title}\n\n{as_markdown(table.reset_index().map(lambda v: f'{v:.{digits}g}' if isinstance(v, float) else v))}",
-        flush=True,
-    )
+    cells = table.reset_index().map(lambda value: f"{value:.{digits}g}" if isinstance(value, float) else value)
+    print(f"\n{title}\n\n{as_markdown(cells)}", flush=True)
+
+
+def ours(table, seed, recipe="default", **settings):
+    kind = fastswarm.SwarmClassifier if table.classifies else fastswarm.SwarmRegressor
+    return kind.from_recipe(recipe, random_state=seed, **settings)
+
+
+def warm_up():
+    """Load the kernels and start the threads before anything is timed."""
+    fastswarm.SwarmRegressor(effort="fast").fit(*synthetic(500))
+
+
+def in_parallel(function, cases):
+    """For errors, which do not depend on threads; never for times."""
+    return pd.DataFrame(joblib.Parallel(-1)(joblib.delayed(function)(*case) for case in cases))

@@ -63,10 +63,19 @@ def test_the_peers_do_the_same_work_as_the_kernels(work):
         np.testing.assert_allclose(theirs, ours, rtol=1e-3)
 
 
-@pytest.mark.parametrize("contender", ["fastswarm", "one thread", "numpy"])
+@pytest.mark.parametrize("contender", ["fastswarm", "one thread", "NumPy loop", "NumPy batched"])
 def test_whole_recipe(race, contender):
     table = condition_monitoring().to_numpy()
     X, y = table[:, :-1], table[:, -1]
     model = SwarmRegressor.from_recipe("tent-ssa-bp", n_jobs=1 if contender == "one thread" else None, random_state=0)
-    run = (lambda: with_numpy.tent_ssa_bp(X, y)) if contender == "numpy" else (lambda: model.fit(X, y).score(X, y))
-    assert race("tent-ssa-bp 1200x12", contender, run, rounds=1 if contender == "numpy" else 9) > 0.95
+    if "NumPy" in contender:
+        score = race(
+            "tent-ssa-bp 1200x12",
+            contender,
+            lambda: with_numpy.tent_ssa_bp(X, y, "batched" in contender),
+            rounds=1,
+            warm=False,
+        )
+    else:
+        score = race("tent-ssa-bp 1200x12", contender, lambda: model.fit(X, y).score(X, y), rounds=9)
+    assert score > 0.95

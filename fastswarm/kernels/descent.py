@@ -31,16 +31,18 @@ def _part_count(net: Record) -> int:
 
 
 @block
-def _gradient(net: Record, part: int, scratch: Floats, sums: Floats) -> None:
-    rows, batch = rows_at(net.rows), _batch_rows(net)
-    work, size = scratch + chunk_units(rows) * PITCH, part_rows(batch, MAX_PARTS)
-    passes.fill(sums, net.length + TILE, 0.0)
-    for start in range(part * size, min(batch, (part + 1) * size), CHUNK):
-        count, chunk = min(CHUNK, batch - start), scratch
+def _add_gradient(net: Record, first_row: int, stop_row: int, scratch: Floats, sums: Floats) -> None:
+    """Add these rows of the current batch to `sums`, each sum once per chunk."""
+    rows = rows_at(net.rows)
+    work, position, jump = scratch + chunk_units(rows) * PITCH, 0, 0
+    if net.batch:
+        epoch, index = divmod(net.step, _steps_per_epoch(net))
+        position, jump = shuffle(net.seed, epoch, rows.count)
+        position += index * net.batch * jump
+    for start in range(first_row, stop_row, CHUNK):
+        count, chunk = min(CHUNK, stop_row - start), scratch
         if net.batch:
-            epoch, index = divmod(net.step, _steps_per_epoch(net))
-            first, jump = shuffle(net.seed, epoch, rows.count)
-            gather(rows, (first + (index * batch + start) * jump) % rows.count, jump, count, chunk)
+            gather(rows, (position + start * jump) % rows.count, jump, count, chunk)
         else:
             chunk = fetch(rows, start, count, scratch)
         count = padded(count)
@@ -69,12 +71,16 @@ def _step(net: Record, sums: Floats) -> None:
 @task(NETWORK)
 def train(net: Record, part: int, scratch: Floats) -> None:
     """Take steps until `net.stop`."""
-    size = net.length + TILE
+    size, batch = net.length + TILE, _batch_rows(net)
+    span = part_rows(batch, MAX_PARTS)
+    span = batch if span == CHUNK else span  # parts of one chunk can add straight to the total, with the same bits
     while net.step < net.stop:
-        for index in range(_part_count(net)):
-            _gradient(net, index, scratch + 2 * size, scratch + (size if index else 0))
-            if index:
-                _add_part(net, scratch, scratch + size)
+        for start in range(0, batch, span):
+            sums = scratch + (size if start else 0)
+            passes.fill(sums, size, 0.0)
+            _add_gradient(net, start, min(batch, start + span), scratch + 2 * size, sums)
+            if start:
+                _add_part(net, scratch, sums)
         _step(net, scratch)
 
 
@@ -82,7 +88,10 @@ def train(net: Record, part: int, scratch: Floats) -> None:
 def part_gradient(net: Record, part: int, scratch: Floats) -> None:
     """Write gradient buffer number `part` of `net.out`."""
     if net.step < net.stop and part < _part_count(net):
-        _gradient(net, part, scratch, floats(net.out) + part * (net.length + TILE))
+        size, batch = net.length + TILE, _batch_rows(net)
+        span, sums = part_rows(batch, MAX_PARTS), floats(net.out) + part * size
+        passes.fill(sums, size, 0.0)
+        _add_gradient(net, part * span, min(batch, (part + 1) * span), scratch, sums)
 
 
 @task(NETWORK)

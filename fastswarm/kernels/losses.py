@@ -54,16 +54,18 @@ def squared_error(values: Floats, outputs: int, targets: Floats, deltas: Floats,
 @block
 def cross_entropy(values: Floats, outputs: int, targets: Floats, deltas: Floats, rows: int, sums: Floats) -> None:
     """Write the output deltas, and leave probability minus one-hot in `values`."""
+    loss = splat(0.0)
     for row in range(0, rows, TILE):
         label, weight = load(targets, row), load(targets, PITCH + row)
         true_logit = splat(0.0)
         for unit in range(outputs):
             true_logit += is_equal(label, unit) * load(values, unit * PITCH + row)
-        _add(sums, LOSS, weight * (softmax(values, outputs, row) - true_logit))
+        loss += weight * (softmax(values, outputs, row) - true_logit)
         for unit in range(outputs):
             residual = load(values, unit * PITCH + row) - is_equal(label, unit)
             store(values, unit * PITCH + row, residual)
             store(deltas, unit * PITCH + row, weight * residual)
+    _add(sums, LOSS, loss)
 
 
 @block

@@ -147,14 +147,15 @@ def _try_together(threads: int, arguments: tuple[Any, ...]) -> bool:
         driver, owner = _thread_pool()
         if owner != os.getpid():
             return False
+        if threads == numba.config.NUMBA_NUM_THREADS:
+            driver(*arguments)
+            return True
         before = numba.get_num_threads()
-        if before != threads:
-            numba.set_num_threads(threads)
+        numba.set_num_threads(threads)  # or the idle threads would spin
         try:
             driver(*arguments)
         finally:
-            if before != threads:
-                numba.set_num_threads(before)
+            numba.set_num_threads(before)
         return True
     finally:
         _pool_in_use.release()

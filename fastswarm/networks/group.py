@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def slice_addresses(array: np.ndarray) -> np.ndarray:
 class Group:
     records: np.ndarray  # NETWORK
     architectures: list[Architecture]
-    states: list[np.ndarray]  # each [weights, velocity, variance][length]; the records point into them
+    states: Any  # a list or an array, each [weights, velocity, variance][length]; the records point into them
 
     @classmethod
     def of(cls, architecture: Architecture, weights: np.ndarray) -> "Group":
@@ -40,7 +41,7 @@ class Group:
         records, starts = architecture.records(len(weights)), slice_addresses(states)
         records["weights"], records["velocity"] = starts, starts + states.strides[1]
         records["variance"] = starts + 2 * states.strides[1]
-        return cls(records, [architecture] * len(weights), list(states))
+        return cls(records, [architecture] * len(weights), states)
 
     @classmethod
     def joined(cls, groups: Sequence["Group"]) -> "Group":
@@ -50,22 +51,27 @@ class Group:
         return cls(records, [a for g in groups for a in g.architectures], [s for g in groups for s in g.states])
 
     def __len__(self) -> int:
-        return len(self.states)
+        return len(self.architectures)
 
     def __getitem__(self, which: slice) -> "Group":
         """A view: training it trains these networks."""
         return Group(self.records[which], self.architectures[which], self.states[which])
 
     def copy(self) -> "Group":
-        copies = []
-        for index, architecture in enumerate(self.architectures):
-            fresh = Group.of(architecture, self.weights(index)[None])
-            fresh.states[0][:] = self.states[index]
-            record = self.records[index : index + 1].copy()
-            for field in "weights", "velocity", "variance":
-                record[field] = fresh.records[field]
-            copies.append(Group(record, [architecture], fresh.states))
-        return Group.joined(copies)
+        states = [aligned_zeros(*state.shape) for state in self.states]
+        records = self.records.copy()
+        for fresh, state in zip(states, self.states, strict=True):
+            fresh[:] = state
+        moved = np.array([address(state) for state in states]) - records["weights"]
+        for field in "weights", "velocity", "variance":
+            records[field] += moved
+        return Group(records, self.architectures, states)
+
+    def restart(self, records: np.ndarray, weights: np.ndarray) -> None:
+        """Make networks from `Group.of` new again, given a copy of their first records."""
+        self.records.view(np.int64)[:] = records[: len(weights)].view(np.int64)
+        self.states[:, 0, : weights.shape[1]] = weights
+        self.states[:, 1:] = 0
 
     def forget(self) -> None:
         """Clear the trainer's memory and keep the weights."""
@@ -87,7 +93,7 @@ class Group:
     def use(self, rows: Sequence[Rows]) -> None:
         """Point the networks at `rows` in turn, starting over when the list runs out."""
         for turn, selection in enumerate(rows):
-            if any(a.ends != selection.table.ends for a in self.architectures[turn :: len(rows)]):
+            if {a.ends for a in self.architectures[turn :: len(rows)]} - {selection.table.ends}:
                 raise ValueError("a network's inputs and outputs do not fit its table")
             self.records["rows"][turn :: len(rows)] = selection.address
 

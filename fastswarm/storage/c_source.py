@@ -1,6 +1,5 @@
 """A model as one C99 file that needs only <math.h> and <string.h>."""
 
-import textwrap
 from collections.abc import Iterable
 
 import jinja2
@@ -24,7 +23,8 @@ def _string(text: str) -> str:
 
 
 def _floats(values: Iterable[float]) -> str:
-    return textwrap.fill(", ".join(f"{value:.8e}f" for value in values), 116, subsequent_indent="    ")
+    texts = [f"{value:.8e}f" for value in values]
+    return ",\n    ".join(", ".join(texts[at : at + 6]) for at in range(0, len(texts), 6))
 
 
 def c_source(trained: Trained) -> str:

@@ -59,8 +59,12 @@ class Descent:
         most_steps = -(-longest // batch) if batch else 1
         stride = pause or max(1, int(SLICE_FLOPS * team.size / (step_flops * most_steps)))
         for done in range(0, most_epochs, stride):
+            if done:
+                group.use(rows)  # scoring during the pause has pointed the networks at other rows
             count = min(stride, most_epochs - done)
-            records["stop"] = start + np.minimum(epochs, done + count) * steps
+            records["stop"] = (
+                start + (epochs if done + count == most_epochs else np.minimum(epochs, done + count)) * steps
+            )
             advance(group, count * most_steps, parts, step_flops, team)
             yield done + count
 

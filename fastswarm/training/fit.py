@@ -84,7 +84,9 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int) -> Fit:
 
     outcome = train(tables, splits, all_rows, settings, rng, team, began, problem.measure or Group.measure)
     winner = outcome.finalists[0]
-    start = Member(winner.design.architecture, winner.start[: winner.design.architecture.n_weights])
+    start = Member(
+        winner.design.architecture, np.pad(winner.start, (0, winner.design.architecture.n_weights - len(winner.start)))
+    )
     if not reduction:
         inputs = tables[max(finalist.design.table for finalist in outcome.finalists)].input_specs
 

@@ -11,7 +11,7 @@ from fastswarm.kernels.parallel import Team
 from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows, Table
 from fastswarm.settings.network import NetworkSettings
-from fastswarm.training.space import Design, Space
+from fastswarm.training.space import Batch, Design, Space
 from fastswarm.training.trainers import make_trainer
 
 Measure = Callable[[Group, Sequence[Rows], Team], np.ndarray]  # as `Group.measure`
@@ -65,7 +65,7 @@ class Fitness:
     keep: int
     measure: Measure = Group.measure
     leaders: list[Candidate] = field(default_factory=list)
-    unfinished: tuple[list[Design], Group, list[np.ndarray]] | None = None
+    unfinished: Batch | None = None
     diverged: int = 0
 
     def __post_init__(self) -> None:
@@ -73,10 +73,8 @@ class Fitness:
         self._trainer = make_trainer(settings.fitness_trainer or settings.trainer, settings)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
-        settings, count = self.space.settings, self.folds.count
-        designs, group = self.space.build(points, count)
-        starts = [state[0].copy() for state in group.states[::count]]
-        self.unfinished = designs, group, starts
+        settings = self.space.settings
+        designs, group, _ = self.unfinished = self.space.build(points, self.folds.count)
         if settings.fitness_learning_rate:
             group.records["learning_rate"] = settings.fitness_learning_rate
         if settings.fitness_epochs:
@@ -95,7 +93,7 @@ class Fitness:
                 self.diverged += 1
             elif len(self.leaders) < self.keep or score < self.leaders[-1].score:
                 networks = group[index * count : (index + 1) * count]
-                self.leaders.append(Candidate(score, designs[index], networks.copy(), starts[index], epochs))
+                self.leaders.append(Candidate(score, designs[index], networks.copy(), starts[index].copy(), epochs))
                 self.leaders = sorted(self.leaders, key=lambda candidate: candidate.score)[: self.keep]
         self.unfinished = None
 
@@ -106,17 +104,15 @@ class Fitness:
         if share:
             train = _error(self.measure(group, folds.train(designs), self.team), designs, settings)
             scores = (1 - share) * scores + share * train
-        scores[~np.isfinite(scores)] = np.inf
-        return scores
+        return np.fmin(scores, np.inf)
 
 
-@np.errstate(all="ignore")
 def _error(sums: np.ndarray, designs: Sequence[Design], settings: NetworkSettings) -> np.ndarray:
     if len(sums) > len(designs):
         sums = sums.reshape(len(designs), -1, sums.shape[1]).sum(axis=1)
-    means = sums / np.maximum(sums[:, WEIGHT, None], 1e-30)
+    means = sums / sums[:, WEIGHT, None]
     if settings.fitness == "cross-entropy":
         return means[:, LOSS]
     if settings.fitness == "error-rate":
-        return means[:, ERRORS] + _TIE_BREAK * means[:, LOSS] / (1 + means[:, LOSS])
+        return means[:, ERRORS] + _TIE_BREAK * (1 - 1 / (1 + means[:, LOSS]))
     return means[:, SQUARED if settings.fitness == "mse" else ABSOLUTE] / designs[0].architecture.sizes[-1]

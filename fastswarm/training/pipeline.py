@@ -132,9 +132,8 @@ class Training:
         """Without a search: mid-range design choices and random starting weights."""
         points = self.space.rng.uniform(-self.space.high, self.space.high, (self.finalist_count, len(self.space.high)))
         points[:, : len(self.space.genes)] = 0
-        designs, group = self.space.build(points, self.folds.count)
-        self.fitness.unfinished = designs, group, [state[0].copy() for state in group.states[:: self.folds.count]]
-        self.fitness.admit(np.zeros(len(designs)), 0)
+        self.fitness.unfinished = self.space.build(points, self.folds.count)
+        self.fitness.admit(np.zeros(len(points)), 0)
 
     def _race(self) -> None:
         """Train the leaders on in ever longer rounds. One that a round makes worse goes back, and stops."""
@@ -216,7 +215,8 @@ class Training:
                 networks.forget()
             if from_start:
                 for state in networks.states:
-                    state[0] = candidate.start
+                    state[0] = 0
+                    state[0, : len(candidate.start)] = candidate.start
                 networks.records["alpha"] = candidate.design.alpha
             networks.records["learning_rate"] = candidate.design.learning_rate
             groups.append(networks)

@@ -30,6 +30,18 @@ class Design(NamedTuple):
     learning_rate: float
 
 
+class Batch(NamedTuple):
+    designs: list[Design]
+    group: Group
+    starts: Sequence[np.ndarray] | np.ndarray  # the starting weights of each design's first network
+
+
+def _networks(design: Design, weights: np.ndarray) -> Group:
+    group = Group.of(design.architecture, weights)
+    group.records["alpha"], group.records["learning_rate"] = design.alpha, design.learning_rate
+    return group
+
+
 @dataclass
 class Space:
     """`genes` are searched on [-1, 1]. `tables` are the plain inputs and, if bins are searched, the binned ones."""
@@ -40,6 +52,7 @@ class Space:
     rng: np.random.Generator
 
     def __post_init__(self) -> None:
+        self._blank = np.zeros(0)
         self.largest = self.design(np.ones(len(self.genes)))
         shape_is_fixed = not self.genes.keys() & {"width", "depth", "bins"}
         self._searches_weights = self.settings.weight_bounds != "auto" and shape_is_fixed
@@ -58,28 +71,35 @@ class Space:
         alpha, rate = chosen.get("alpha", settings.alpha), chosen.get("learning_rate", settings.learning_rate)
         return Design(Architecture(*shape), table, alpha, rate)
 
-    def build(self, points: np.ndarray, copies: int) -> tuple[list[Design], Group]:
-        """Each point's design, and `copies` untrained networks of each, side by side."""
-        if not self.genes:
-            return [self.largest] * len(points), self._networks(self.largest, points, copies)
-        designs = [self.design(point) for point in points]
-        return designs, Group.joined([self._networks(d, p[None], copies) for d, p in zip(designs, points, strict=True)])
+    def build(self, points: np.ndarray, copies: int) -> Batch:
+        """`copies` untrained networks for each point, side by side. They last until the next call."""
+        if self.genes:
+            designs = [self.design(point) for point in points]
+            starts = [self._starts(design, point[None], copies) for design, point in zip(designs, points, strict=True)]
+            group = Group.joined([_networks(design, start) for design, start in zip(designs, starts, strict=True)])
+            batch = Batch(designs, group, [start[0] for start in starts])
+        else:  # one design, so one allocation serves the whole search
+            weights = self._starts(self.largest, points, copies)
+            if len(weights) > len(self._blank):
+                self._reused = _networks(self.largest, weights)
+                self._blank = self._reused.records.copy()
+            group = self._reused[: len(weights)]
+            group.restart(self._blank, weights)
+            batch = Batch([self.largest] * len(points), group, weights[::copies])
+        if "minibatch" in (self.settings.trainer, self.settings.fitness_trainer):
+            group.records["seed"] = self.rng.integers(2**63, size=len(group))
+        return batch
 
     def share_on_bounds(self, points: np.ndarray) -> float:
         """The share of searched weights that sit on a bound."""
         pinned = (np.abs(points) >= self.high)[:, len(self.genes) :]
         return float(pinned.mean()) if self._searches_weights else 0.0
 
-    def _networks(self, design: Design, points: np.ndarray, copies: int) -> Group:
-        if self._searches_weights:
-            weights = points[:, len(self.genes) :] if copies == 1 else points[:, len(self.genes) :].repeat(copies, 0)
-        else:
-            weights = self._draw(design.architecture, len(points) * copies)
-        group = Group.of(design.architecture, weights)
-        group.records["alpha"], group.records["learning_rate"] = design.alpha, design.learning_rate
-        if "minibatch" in (self.settings.trainer, self.settings.fitness_trainer):
-            group.records["seed"] = self.rng.integers(2**63, size=len(group))
-        return group
+    def _starts(self, design: Design, points: np.ndarray, copies: int) -> np.ndarray:
+        if not self._searches_weights:
+            return self._draw(design.architecture, len(points) * copies)
+        weights = points[:, len(self.genes) :].astype(np.float32)
+        return weights if copies == 1 else weights.repeat(copies, axis=0)
 
     def _weight_bounds(self, architecture: Architecture) -> np.ndarray:
         bounds, counts = np.atleast_1d(self.settings.weight_bounds), architecture.layer_counts
@@ -90,7 +110,7 @@ class Space:
     def _draw(self, architecture: Architecture, count: int) -> np.ndarray:
         weights = 2 * self.rng.random((count, architecture.n_weights), np.float32) - 1
         if self.settings.weight_bounds != "auto":
-            return weights * self._weight_bounds(architecture)
+            return weights * self._weight_bounds(architecture).astype(np.float32)
         # Unit variance through every layer; the first layer's biases spread its units over the inputs' range.
         bounds = np.zeros(architecture.n_weights, np.float32)
         layers = architecture.layers(bounds)

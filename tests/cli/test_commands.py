@@ -193,10 +193,9 @@ def test_future_values_change_neither_the_forecaster_nor_earlier_forecasts(comma
     frame.to_csv("a.csv", index=False)
     frame.loc[540:, "OT"] += 9
     frame.to_csv("b.csv", index=False)
+    options = "--strategy", strategy, "--figures"
     for name, figures in ("a", "svg"), ("b", "none"):
-        command(
-            f"forecast {name}.csv --target ot --horizon 6 --strategy {strategy} --effort fast --seed 0 --out {name} --figures {figures}"
-        )
+        command(f"forecast {name}.csv --target ot --horizon 6 {QUICK} --seed 0 --out {name}", *options, figures)
     assert_array_equal(weights("a"), weights("b"))
     a, b = (pd.read_csv(f"{name}/predictions.csv")["prediction"].to_numpy().reshape(-1, 6) for name in "ab")
     assert_array_equal(a[:61], b[:61])

@@ -97,6 +97,15 @@ def test_sharing_rows_between_threads_changes_no_bit(batch, monkeypatch):
     assert_array_equal(results[1:], [results[0]] * 3)
 
 
+def test_scoring_during_a_pause_does_not_disturb_the_training():
+    case = make_case(6, 600)
+    straight, paused = case.group(learning_rate=0.01), case.group(learning_rate=0.01)
+    train(Descent(True, 0.9), straight, case, 5)
+    for _ in Descent(True, 0.9).train(paused, [case.rows], 5, Team(), pause=1):
+        paused.measure([Rows(case.rows.table, np.arange(10))], Team())
+    assert_array_equal(paused.weights(0), straight.weights(0))
+
+
 def test_packed_and_gathered_rows_give_the_same_bits():
     case = make_case(6, 600)
     gathered = case.group().measure([case.rows], Team())

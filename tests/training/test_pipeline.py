@@ -192,7 +192,7 @@ def test_intervals_cover_what_they_promise(recipe, rng):
     for coverage in 0.5, 0.9:
         lower, upper = model.predict_interval(X[3000:], coverage).T
         assert np.mean((lower <= y[3000:]) & (y[3000:] <= upper)) == pytest.approx(coverage, abs=0.05)
-    with pytest.raises(ValueError, match="450 held-out rows support a coverage of at most 0.998"):
+    with pytest.raises(ValueError, match=r"450 held-out rows support a coverage of at most 0\.998"):
         model.predict_interval(X, 0.9999)
 
 

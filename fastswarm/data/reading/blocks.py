@@ -13,6 +13,7 @@ from fastswarm.data.reading.layout import Layout, Row
 
 _BLOCK_CELLS = 1_000_000
 _PLAIN_NUMBER = r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$"
+_STARTS_A_VALUE = r"^[-+(\d.?]|^(?i:n/?an?|null|#n/a)$"
 _TWO_NUMBERS = r"^-?[\d.]+ +-?[\d.]+$"
 _SPACED_THOUSANDS = r"^-?\d{1,3} \d{3}(\.\d*)?$"
 _SUMMARY = r"(?i)^\s*((grand |sub)?totals?|sum|mean|average|合计|总计|小计|平均值?|均值)[:：]?\s*$"
@@ -21,7 +22,7 @@ _SUMMARY = r"(?i)^\s*((grand |sub)?totals?|sum|mean|average|合计|总计|小计
 @dataclass
 class Block:
     lines: np.ndarray  # each row's line in the file
-    cells: list[Any]  # one Arrow string array per column
+    cells: list[Any]  # one Arrow array per column: text, or float64 with nulls for empty cells
 
     def __getitem__(self, keep: np.ndarray) -> "Block":
         return self if keep.all() else Block(self.lines[keep], [column.filter(keep) for column in self.cells])
@@ -73,15 +74,22 @@ def matches(cells: Any, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
 
 
+def _is_parsed(cells: Any) -> bool:
+    return cells.type == pa.float64()
+
+
 def data_rows(block: Block, layout: Layout, left_out: LeftOut) -> Block:
     """Leave out empty rows, titles, repeated headers, totals and lines that lost a separator."""
-    suspect = pc.binary_length(block.cells[-1]).to_numpy() == 0
-    suspect |= ~matches(block.cells[layout.valued[-1] if layout.valued else 0], _PLAIN_NUMBER)
+    last, probe = block.cells[-1], block.cells[layout.valued[-1] if layout.valued else 0]
+    suspect = np.asarray(last.is_null() if _is_parsed(last) else pc.equal(last, ""))
+    suspect = suspect | (np.asarray(probe.is_null()) if _is_parsed(probe) else ~matches(probe, _PLAIN_NUMBER))
     drop = np.zeros(len(block.lines), bool)
     if suspect.any():
         drop[suspect] = _not_data(block[suspect], layout, left_out)
     block = block[~drop]
 
+    if _is_parsed(block.cells[0]):
+        return block
     summary = matches(block.cells[0], _SUMMARY)
     if 0 not in layout.valued:  # among words, "average" may be a real value: only a closing row or two count
         summary &= not summary[:-2].any()
@@ -90,16 +98,21 @@ def data_rows(block: Block, layout: Layout, left_out: LeftOut) -> Block:
 
 
 def _not_data(block: Block, layout: Layout, left_out: LeftOut) -> np.ndarray:
-    cells = [pc.utf8_trim_whitespace(column) for column in block.cells]
+    cells = [
+        pc.if_else(column.is_null(), "", "0") if _is_parsed(column) else pc.utf8_trim_whitespace(column)
+        for column in block.cells
+    ]
     filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in cells])
-    count, worded = filled.sum(axis=0), ~matches(cells[0], r"^[-+(\d.?]|^(?i:n/?an?|null|#n/a)$") & filled[0]
+    count, worded = filled.sum(axis=0), filled[0].copy()
+    lone = (count == 1) & worded
+    worded[lone] = ~matches(cells[0].filter(lone), _STARTS_A_VALUE)
     repeated = np.zeros(len(count), bool)
-    for header in layout.headers:
+    for header in () if any(map(_is_parsed, block.cells)) else layout.headers:
         same = [pc.equal(pc.utf8_lower(c), name.lower()) for c, name in zip(cells, header, strict=True) if name]
         repeated |= np.all([column.to_numpy(zero_copy_only=False) for column in same], axis=0)
     remark = (count == 1) & worded & (len(cells) > 2 or (len(cells) == 2 and 0 in layout.valued)) & ~repeated
     joined = np.zeros(len(count), bool)
-    for position in layout.valued:
+    for position in (position for position in layout.valued if not _is_parsed(block.cells[position])):
         joined |= matches(cells[position], _TWO_NUMBERS) & ~matches(cells[position], _SPACED_THOUSANDS)
     joined &= ~filled[-1]
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import charset_normalizer
 import numpy as np
@@ -21,9 +21,10 @@ from fastswarm.data.reading.numbers import looks_numeric
 from fastswarm.settings.reading import ReadSettings
 
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_ENCODING_BYTES = 32 << 20
-_SAMPLE_CHARACTERS = 4 << 20
+_ENCODING_BYTES = 2 << 20
+_SAMPLE_CHARACTERS = 1 << 20
 _DELIMITERS = "\t;|,， "  # a tie goes to the earlier, since commas and spaces also occur inside cells
+_SHORT_NUMBER = re.compile(r"(?![-+]?[0-9]{16})[-+.0-9]*(?:[eE][-+]?[0-9]+)?(?<!^[-.])")  # exact as a float64
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 
 
@@ -32,7 +33,7 @@ class DelimitedFile:
         self.path, self._skipped = path, set(settings.skip_lines)
         self.encoding = settings.encoding or _detect_encoding(path)
         with self._open() as file:
-            lines = [line.lstrip("\ufeff") for line in file.readlines(_SAMPLE_CHARACTERS)[:SAMPLE_ROWS]]
+            lines = [line.lstrip("\ufeff") for line in _first_lines(file)]
         if any("\0" in line for line in lines[:2]):
             raise ValueError("it is not a text table; check its extension, or pass --encoding")
         declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
@@ -42,53 +43,77 @@ class DelimitedFile:
         self._fields = Counter(map(len, sample[self.layout.first_line - 1 :] or [[]])).most_common(1)[0][0]
         # Arrow counts lines, not records, when it skips; and it would keep spaces before a quote.
         self._is_plain = self.delimiter not in " ，" and len(sample) == len(lines)
-        self._is_plain &= not any(f'{self.delimiter} "' in line for line in lines)
+        self._is_plain &= self._fields > self.layout.columns[-1] and not any(f'{self.delimiter} "' in x for x in lines)
+        self._has_quotes = any('"' in line for line in lines[self.layout.first_line - 1 :])
+        self._sample = [row for row in sample[self.layout.first_line - 1 :] if len(row) == self._fields]
 
     @property
     def facts(self) -> dict[str, str]:
         return {"encoding": self.encoding, "delimiter": "whitespace" if self.delimiter == " " else self.delimiter}
 
+    def whole(self, numeric: Iterable[int]) -> Block | None:
+        """The fast path: a regular file on all cores, with the plain ones of the `numeric` columns already numbers."""
+        if not self._is_plain or self._skipped:
+            return None
+        columns = (self.layout.columns[position] for position in numeric)
+        plain = [c for c in columns if all(_SHORT_NUMBER.fullmatch(row[c]) for row in self._sample[:100])]
+        try:
+            with pa.OSFile(str(self.path)) as file:
+                table = pyarrow.csv.read_csv(file, *self._arrow_options(plain, self._has_quotes))
+        except pa.ArrowInvalid:
+            return None
+        texts = [] if self._has_quotes else [column for column in table.columns if column.type == pa.string()]
+        if not len(table) or any(
+            b'"' in chunk.buffers()[2].to_pybytes() for c in texts for chunk in c.chunks if len(chunk)
+        ):
+            return None
+        return self._regular_block(table, self.layout.first_line)
+
     def blocks(self) -> Iterator[Block]:
         """Arrow reads as far as the lines are regular, and the csv module takes over where they are not."""
         line = self.layout.first_line
-        if self._is_plain and self._fields > self.layout.columns[-1]:
-            for block in self._regular_blocks():
-                line = int(block.lines[-1]) + 1
-                yield block[~np.isin(block.lines, list(self._skipped))]
-            if self._finished:
-                return
+        if self._is_plain:
+            with suppress(pa.ArrowInvalid), pa.OSFile(str(self.path)) as source:
+                for batch in filter(len, pyarrow.csv.open_csv(source, *self._arrow_options([], quoted=True))):
+                    if (block := self._regular_block(batch, line)) is None:
+                        break
+                    line += len(batch)
+                    yield block[~np.isin(block.lines, list(self._skipped))]
+                else:
+                    return
         with self._open() as file:
             lines = itertools.chain([file.readline().lstrip("\ufeff")], file)
             rows = itertools.islice(enumerate(_split(lines, self.delimiter), 1), line - 1, None)
             yield from blocks_of_rows((row for row in rows if row[0] not in self._skipped), self.layout)
 
-    def _regular_blocks(self) -> Iterator[Block]:
-        self._finished, line, names = False, self.layout.first_line, list(map(str, range(self._fields)))
-        unused = sorted(set(range(self._fields)) - set(self.layout.columns))
-        options = (
-            pyarrow.csv.ReadOptions(skip_rows=line - 1, column_names=names, encoding=self.encoding, block_size=4 << 20),
-            pyarrow.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    def _arrow_options(self, numeric: list[int], quoted: bool) -> tuple[Any, ...]:
+        """Honouring quotes is slower, since any line end might lie inside one."""
+        types = dict.fromkeys(map(str, range(self._fields)), pa.string()) | {str(c): pa.float64() for c in numeric}
+        first = {"skip_rows": self.layout.first_line - 1, "column_names": list(types)}
+        return (
+            pyarrow.csv.ReadOptions(**first, encoding=self.encoding, block_size=4 << 20 if quoted else 1 << 20),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter, quote_char=quoted and '"', newlines_in_values=quoted, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
         )
-        try:
-            with pa.OSFile(str(self.path)) as file, pyarrow.csv.open_csv(file, *options) as reader:
-                for batch in reader:
-                    if any(batch[column].unique().to_pylist() != [""] for column in unused) or _swallows_lines(batch):
-                        return
-                    if len(batch):
-                        yield Block(np.arange(line, line + len(batch)), [batch[c] for c in self.layout.columns])
-                    line += len(batch)
-        except pa.ArrowInvalid:
-            return
-        self._finished = True
+
+    def _regular_block(self, table: Any, line: int) -> Block | None:
+        unused = set(range(self._fields)) - set(self.layout.columns)
+        # A quote that never closes makes the rest of a block one last cell, without any error from Arrow.
+        last = table[self._fields - 1]
+        ends = [chunk[-1].as_py() for chunk in getattr(last, "chunks", [last]) if len(chunk)]
+        if any("\n" in str(end) for end in ends) or any(table[c].unique().to_pylist() != [""] for c in unused):
+            return None
+        return Block(np.arange(line, line + len(table)), [table[column] for column in self.layout.columns])
 
     def _open(self) -> TextIO:
         return self.path.open(encoding=self.encoding, newline="")
 
 
-def _swallows_lines(batch: pa.RecordBatch) -> bool:
-    """A quote that never closes makes the rest of the file one last cell, without any error from Arrow."""
-    return len(batch) > 0 and "\n" in batch[batch.num_columns - 1][-1].as_py()
+def _first_lines(file: TextIO) -> list[str]:
+    lines = file.readlines(_SAMPLE_CHARACTERS)[:SAMPLE_ROWS]
+    return lines + list(itertools.islice(file, 20)) if len(lines) < 20 else lines  # a very wide table
 
 
 def _detect_encoding(path: Path) -> str:
@@ -120,7 +145,7 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 def _detect_delimiter(lines: list[str]) -> str:
     """The delimiter that cuts most lines into the same number of cells, of which most are numbers."""
-    lines = [line for line in lines if line.strip()][:300]
+    lines = [line for line in lines if line.strip()][:120]
     lines = lines[: max(10, 200_000 // max(map(len, lines), default=1))]
 
     def merit(delimiter: str) -> tuple[bool, bool]:

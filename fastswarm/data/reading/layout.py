@@ -13,7 +13,7 @@ from fastswarm.settings.reading import ReadSettings
 
 Row = list[str]
 SAMPLE_ROWS = 1000
-_EXAMINED_CELLS = 3000
+_EXAMINED_CELLS = 600
 _MOST_PREAMBLE_ROWS = 200
 
 
@@ -52,8 +52,8 @@ def find_layout(sample: list[Row], settings: ReadSettings) -> Layout:
     if not rows:
         raise ValueError("it is empty")
     body = list(rows.values())[len(rows) // 2 :]
-    body = body[:: max(1, len(body) // max(5, _EXAMINED_CELLS // width))]
-    valued = [c for c in range(width) if sum(is_value(r[c]) - _is_word(r[c]) for r in body if r[c]) > 0]
+    body = body[:: max(1, len(body) // max(20, _EXAMINED_CELLS // width))]
+    valued = [c for c in range(width) if sum(1 if is_value(r[c]) else -_is_word(r[c]) for r in body) > 0]
 
     if settings.header_row == "auto":
         header_lines = _find_header(rows, body, valued)

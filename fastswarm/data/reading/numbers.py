@@ -23,6 +23,8 @@ def tidy(text: str) -> str:
 
 
 def looks_numeric(text: str) -> bool:
+    if text.replace(".", "", 1).removeprefix("-").isdecimal():
+        return True
     match = _NUMBER.fullmatch(tidy(text))
     return bool(match and any(form.fullmatch(match["digits"]) for form in _WELL_FORMED.values()))
 

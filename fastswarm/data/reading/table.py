@@ -103,11 +103,7 @@ class Source:
         with self._naming_the_file():
             if self._grid:
                 require_memory(3 * self._bytes, "reading it", "save it as .npy, which is not loaded whole")
-                blocks = list(self._blocks())
-                if not blocks:
-                    raise ValueError("it has no data rows")
-                cells = [pa.chunked_array(column) for column in zip(*(block.cells for block in blocks), strict=True)]
-                reading = self._convert(Block(np.concatenate([block.lines for block in blocks]), cells), kinds)
+                reading = self._convert(self._whole(kinds or {}), kinds)
                 self._leave_out_bare_total(reading)
                 return reading
             frame = self._frame
@@ -124,6 +120,21 @@ class Source:
             for part in self._blocks() if self._grid else self._frames():
                 verbatim = pa.table(part.cells, self.names).to_pandas() if isinstance(part, Block) else part
                 yield self._convert(part, kinds, only=True), verbatim.reset_index(drop=True)
+
+    def _whole(self, kinds: Mapping[str, str]) -> Block:
+        assert self._grid
+        layout, block = self._grid.layout, None
+        if isinstance(self._grid, DelimitedFile) and self._converter.reads_plainly:
+            as_text = {*find_columns(self.settings.categorical, self.names, strict=False)}
+            as_text |= {name for name, kind in kinds.items() if kind == "text"}
+            block = self._grid.whole(position for position in layout.valued if self.names[position] not in as_text)
+        blocks = [data_rows(block, layout, self.left_out)] if block else list(self._blocks())
+        if not sum(len(block.lines) for block in blocks):
+            raise ValueError("it has no data rows")
+        if len(blocks) == 1:
+            return blocks[0]
+        cells = [pa.chunked_array(column) for column in zip(*(block.cells for block in blocks), strict=True)]
+        return Block(np.concatenate([block.lines for block in blocks]), cells)
 
     def _blocks(self) -> Iterator[Block]:
         assert self._grid
@@ -158,9 +169,7 @@ class Source:
             else:
                 columns[name] = self._convert_typed(name, part[name], known.get(name))
         frame = pd.DataFrame({name: column.values for name, column in columns.items()}, index=lines, copy=False)
-        for name, column in columns.items():
-            if column.kind == "text":
-                frame[name] = frame[name].astype("category" if name in forced else "str").where(frame[name].notna())
+        frame = frame.astype(dict.fromkeys(forced.keys() & columns.keys(), "category")) if forced else frame
         return Reading(
             frame,
             self.named,

@@ -16,6 +16,7 @@ from fastswarm.settings.reading import ReadSettings
 
 _PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _THREE_PLACES = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 _SHORT_WORDS = {"no", "ok", "ng", "on", "up"}
 
 
@@ -39,14 +40,21 @@ class Converter:
         self.na_numbers = pd.to_numeric(pd.Series(listed, dtype=object), errors="coerce").dropna().to_numpy(float)
         self.decimal = self.settings.decimal or (next(iter(self.marks)) if len(self.marks) == 1 else None)
 
+    @property
+    def reads_plainly(self) -> bool:
+        """Whether 1.234 can be taken at face value."""
+        return self.decimal == "." or (self.decimal is None and self.delimiter != ";")
+
     def convert(self, name: str, cells: Any, lines: np.ndarray, kind: str | None = None) -> Column:
         """`kind` is "number" or "text" where that is already known."""
-        if kind != "text" and self.decimal != "," and (self.decimal or self.delimiter != ";"):
+        if kind != "text" and self.reads_plainly:
             with suppress(pa.ArrowInvalid):
                 return self.checked(name, _plain_numbers(cells), lines)
-        encoded = pc.dictionary_encode(pc.utf8_trim_whitespace(cells))
+        encoded = pc.dictionary_encode(cells)
         encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
-        codes, texts = encoded.indices.to_numpy(), pd.Series(encoded.dictionary.to_pandas(), dtype="string[pyarrow]")
+        trimmed = pc.dictionary_encode(pc.utf8_trim_whitespace(encoded.dictionary))
+        codes = np.asarray(trimmed.indices.take(encoded.indices))
+        texts = pd.Series(trimmed.dictionary.to_pandas(), dtype=TEXT)
         counts, lowered = np.bincount(codes, minlength=len(texts)), texts.str.lower()
         absent = lowered.isin(MISSING_AMONG_NUMBERS | self.na_texts).to_numpy(bool)
         words = texts.mask(lowered.isin(MISSING_MARKS | self.na_texts))
@@ -89,7 +97,10 @@ class Converter:
             line = lines[infinite.argmax()]
             problem = f"column {name!r} is infinite on line {line}; correct it or pass --na-values inf,-inf"
             return Column(np.where(infinite, np.nan, values), "number", problem)
-        return Column(values, "empty" if values.dtype.kind == "f" and np.isnan(values).all() else "number")
+        return Column(
+            values,
+            "empty" if values.dtype.kind == "f" and np.isnan(values[:1]).all() and np.isnan(values).all() else "number",
+        )
 
     def _numbers(self, texts: pd.Series) -> tuple[np.ndarray, int | None, str]:
         """The values, the index of a text that reads two ways if nothing settles it, and the shared unit."""
@@ -122,12 +133,18 @@ class Converter:
 
 
 def _plain_numbers(cells: Any) -> np.ndarray:
-    """The fast path. The first cells are tried alone, because a cast that fails is slow."""
-    head = cells[:100]
-    if pc.cast(head, pa.float64()).null_count == 0 and pc.all(pc.match_substring_regex(head, r"^-?\d+$")).as_py():
-        with suppress(pa.ArrowInvalid):
-            return np.asarray(pc.cast(cells, pa.int64()))
-    return np.asarray(pc.cast(cells, pa.float64()))
+    """The fast path; whole numbers come back as integers. The first cells go alone, as a failing cast is slow."""
+    if cells.type != pa.float64():
+        marks = pa.array(["", "?", "NA", "N/A", "-"])
+        pc.cast(cells[:100].filter(pc.invert(pc.is_in(cells[:100], marks))), pa.float64())
+        if pc.any(pc.match_substring_regex(cells[:100], r"^\d{16}")).as_py():
+            with suppress(pa.ArrowInvalid):
+                return np.asarray(pc.cast(cells, pa.int64()))
+        cells = pc.cast(pc.if_else(pc.is_in(cells, marks), None, cells), pa.float64())
+    values = np.asarray(cells)
+    with np.errstate(invalid="ignore"):
+        whole = not (values[:100] % 1).any() and np.array_equal(integers := values.astype(np.int64), values)
+    return integers if whole and np.abs(values).max(initial=0) < 2**53 else values
 
 
 def _text_column(name: str, texts: pd.Series, codes: np.ndarray, counts: np.ndarray) -> Column:
@@ -139,10 +156,10 @@ def _text_column(name: str, texts: pd.Series, codes: np.ndarray, counts: np.ndar
         keys = keys.where((keys.str.count("[a-z]") > 2) | keys.isin(_SHORT_WORDS), texts)  # Co is not CO
         ranked = pd.DataFrame({"key": keys, "text": texts, "count": -counts}).sort_values(["count", "text"])
         usual = keys.map(ranked.drop_duplicates("key").set_index("key")["text"])
-        if (changed := (usual != texts).fillna(False)).any():
+        if (changed := (usual != texts) & texts.notna()).any():
             pairs = ", ".join(
                 f"{old!r} as {new!r}" for old, new in zip(texts[changed][:5], usual[changed], strict=False)
             )
             notes.append(f"column {name!r}: read {pairs}")
         texts = usual.astype(texts.dtype)
-    return Column(texts.array[codes], "text", notes=notes)
+    return Column(pd.array(pa.array(texts).take(codes), TEXT), "text", notes=notes)
