@@ -1,5 +1,6 @@
 """Adam and momentum descent, on all rows at once or in mini-batches."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -75,19 +76,29 @@ def _shares_rows(group: Group, parts: int, step_flops: int, streams: bool, team:
         return False
     if step_flops > SLICE_FLOPS * len(group):
         return True
-    idle_share = -len(group) % team.size / len(group)
     fits = 4 * parts * sum(architecture.length for architecture in group.architectures) < _MOST_PARTIAL_BYTES
-    return fits and (streams or idle_share > 0.15)
+    return fits and (streams or _idle_share(group, team) > 0.15)
+
+
+def _idle_share(group: Group, team: Team) -> float:
+    """How much longer than an even share the busiest thread works, when each takes whole networks."""
+    loads = [0] * team.size
+    for cost in sorted((architecture.flops_per_row for architecture in group.architectures), reverse=True):
+        heapq.heapreplace(loads, loads[0] + cost)
+    return max(loads) * team.size / sum(loads) - 1
 
 
 def _advance_whole(group: Group, steps: int, parts: int, step_flops: int, team: Team) -> None:
     records, stride = group.records, max(1, int(SLICE_FLOPS * len(group) / step_flops))
-    if steps <= stride:
-        return team.run(descent.train, records, 1, group.scratch, steps * step_flops)
+    if group.architectures[0] is not group.architectures[-1]:  # largest first, so that threads finish together
+        order = np.argsort([-architecture.flops_per_row for architecture in group.architectures], kind="stable")
+        records = records[order]
     stop = records["stop"].copy()
     for _ in range(0, steps, stride):
-        records["stop"] = np.minimum(stop, records["step"] + stride)
-        team.run(descent.train, records, 1, group.scratch, stride * step_flops)
+        if steps > stride:
+            records["stop"] = np.minimum(stop, records["step"] + stride)
+        team.run(descent.train, records, 1, group.scratch, min(steps, stride) * step_flops)
+    group.records["step"] = group.records["stop"]
 
 
 def _advance_by_parts(group: Group, steps: int, parts: int, step_flops: int, team: Team) -> None:

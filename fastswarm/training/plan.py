@@ -49,7 +49,7 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
         "fitness_epochs": short,
         "folds": effort.folds if rows <= SMALL_TABLE_ROWS and settings.shuffle else 1,
         "subset": rows >= AUTOMATIC_FROM_ROWS,
-        "batch_size": int(np.clip(2 ** round(math.log2(2 * math.sqrt(rows))), 64, 2048)),
+        "batch_size": _batch_size(rows),
     }
     settings = replace(settings, **{k: value for k, value in automatic.items() if getattr(settings, k) == "auto"})
     rules = {"mean": (inputs + outputs) / 2, "geometric": math.sqrt(inputs * outputs), "sum": inputs + outputs}
@@ -58,6 +58,7 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
     if settings.n_members == "auto":
         # An error rate is noisier than a squared error, and on a small table only averaging steadies it.
         designs = effort.designs * (2 if classifies and settings.folds > 1 else 1)
+        designs += designs % 2 if settings.folds == 1 else 0  # an even count shares out better
         individuals = designs if settings.search == "none" else settings.max_evaluations or settings.population
         settings.n_members = min(designs, individuals) * settings.folds
     if settings.epochs == "auto" and not races(settings):
@@ -95,6 +96,12 @@ def _short_epochs(settings: NetworkSettings, rows: int) -> int:
     return max(1, round(epochs * scale))
 
 
+def _batch_size(rows: int) -> int:
+    """On large tables, large enough to give many cores a part of each step."""
+    size = math.sqrt(rows) * (4 if rows >= AUTOMATIC_FROM_ROWS else 2)
+    return min(max(2 ** round(math.log2(size)), 64), 4096)
+
+
 def bins_for(inputs: int) -> int:
     bins = min(BINS, MOST_BIN_INPUTS // inputs)
     return bins if bins >= 3 else 0
@@ -105,7 +112,7 @@ def open_genes(settings: NetworkSettings, rows: int, classifies: bool) -> dict[s
     second_order = uses_marquardt(settings)
     genes = {
         # Cross-entropy keeps rewarding larger weights, so it needs the stronger penalty.
-        "alpha": logarithmic(0.03, 10) if classifies else logarithmic(0.002, 2),
+        "alpha": logarithmic(0.03, 20) if classifies else logarithmic(0.002, 20),
         "bins": among(0, 1),
         "activation": among("tanh", "silu") if second_order else among("tanh", "silu", "silu", "relu"),
         "learning_rate": logarithmic(0.02, 0.3) if settings.trainer == "momentum" else logarithmic(0.005, 0.04),
