@@ -55,6 +55,7 @@ class SwarmModel(BaseEstimator, NetworkSettings):
         self.trained_, self.seed_, self.n_evaluations_ = trained, trained.seed, trained.facts["evaluations"]
         self.history_, self.loss_curve_, self.settings_ = trained.history, trained.loss_curve, trained.settings
         self.members_, self.start_ = trained.committee.members, trained.start
+        self.target_scale_ = trained.committee.target_scale
         self.n_features_in_ = len(trained.encoder.features)
         vars(self).pop("feature_names_in_", None)
         if trained.named:

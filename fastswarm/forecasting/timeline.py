@@ -82,6 +82,9 @@ def _find_dates(frame: pd.DataFrame, settings: ForecastSettings) -> tuple[pd.Ser
             dates = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else pd.to_datetime(column)
         elif column.dtype.kind in "fiu" and frame.shape[1] > 1 and name != (settings.target or frame.columns[-1]):
             dates = numbers_as_dates(name, column, named_as_date=bool(settings.date))
+            is_yearly = name.lower() in {"year", "年", "年份"} or bool(settings.date)
+            if is_yearly and column.is_unique and column.isin(range(1700, 2200)).all():
+                dates = pd.to_datetime(column.astype(int).astype(str), format="%Y")
         elif kinds[name] == "date":
             dates = parse_dates(column.astype("string"), settings.day_first)
         if dates is not None:

@@ -21,7 +21,7 @@ def minimize(
     method: str | type = "tent-ssa",
     population: int = 30,
     generations: int = 50,
-    seed: int | None = None,
+    seed: int | None = 0,
     *,
     vectorized: bool = False,
     n_jobs: int | None = None,
@@ -31,6 +31,7 @@ def minimize(
     """Minimise `f` within `bounds`, a list of (low, high).
 
     `f` takes one point, or with `vectorized=True` a batch with one point per row. NaN counts as worst.
+    With `seed=None` a seed is drawn, and recorded in the result.
     `n_jobs` spreads each batch over joblib workers. `callback` gets the result so far after each
     generation, and stops the search by returning True or raising StopIteration. Other keywords are
     swarm settings such as `max_evaluations`, `init` or `inertia`.

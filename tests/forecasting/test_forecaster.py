@@ -119,6 +119,13 @@ def test_the_future_continues_the_calendar(step, zone, rng):
     assert list(quick(horizon=3).fit(series).predict(series).index) == list(index[120:])
 
 
+def test_a_column_of_years_puts_the_rows_in_order():
+    frame = pd.DataFrame({"Year": np.arange(2020, 1950, -1), "y": np.arange(70.0, 0, -1)})
+    forecast = quick().fit(frame.sort_values("Year")).predict(frame.iloc[:40].sort_values("y"))
+    assert forecast.to_dict() == {pd.Timestamp("2021"): pytest.approx(71, abs=0.1)}
+    assert make_timeline(frame, ForecastSettings()).target.tolist() == list(range(1, 71))
+
+
 def test_the_season_is_found_without_dates(hourly):
     assert find_season(make_timeline(hourly.to_numpy() + np.arange(1200) / 50, ForecastSettings())) == 24
 

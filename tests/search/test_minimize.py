@@ -47,7 +47,7 @@ def test_nan_counts_as_worst(method):
 
 
 def test_the_recorded_seed_repeats_the_run():
-    first = minimize(shifted, BOUNDS)
+    first = minimize(shifted, BOUNDS, seed=None)
     assert_array_equal(minimize(shifted, BOUNDS, seed=first.seed).x, first.x)
 
 
