@@ -21,6 +21,7 @@ import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from fastswarm.files import replacing
@@ -56,7 +57,7 @@ class KernelCache(NullCache):
             stored = self._file.read_bytes()
             digest, payload = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
             if hashlib.sha256(payload).digest() == digest:
-                target_context.refresh()
+                rtsys.initialize(target_context)  # all that loading needs; a full `refresh` takes a quarter second
                 return CompileResult._rebuild(target_context, *pickle.loads(payload))
         _announce_compiling()
         return None
