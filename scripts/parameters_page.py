@@ -27,7 +27,10 @@ for title, (schema, elsewhere) in SECTIONS.items():
     print(f"\n## {title}\n\n| Name | Default | Meaning | Takes |\n|---|---|---|---|")
     for name, default, kind, text in schema.declarations():
         if name not in elsewhere:
-            print(f"| `{name}` | `{default!r}` |", *(f"{cell.replace('|', '&#124;')} |" for cell in (text, kind.description)))
+            print(
+                f"| `{name}` | `{default!r}` |",
+                *(f"{cell.replace('|', '&#124;')} |" for cell in (text, kind.description)),
+            )
 changed = vars(ELMSettings()).items() - vars(NetworkSettings()).items()
 print("\n## Extreme learning machines\n\nThey take the estimators' settings, with these defaults:\n")
 print(*(f"- `{name}={value!r}`" for name, value in sorted(changed)), sep="\n")

@@ -33,7 +33,9 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch, command):
     table.iloc[:5, :-1].to_csv("new_rows.csv", index=False)
     demo.wine().to_excel("classes.xlsx", index=False)
     temperature = np.random.default_rng(0).normal(20, 3, 424)
-    load = pd.DataFrame({"date": hours, "temperature": temperature[:400], "load": np.sin(hours.hour / 4) + temperature[:400]})
+    load = pd.DataFrame(
+        {"date": hours, "temperature": temperature[:400], "load": np.sin(hours.hour / 4) + temperature[:400]}
+    )
     load.to_csv("load.csv", index=False)
     namespace = {"__name__": "docs"}
     for language, code in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):

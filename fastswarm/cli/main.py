@@ -30,7 +30,7 @@ for _command in experiments.compare, experiments.sweep, experiments.batch:
 def run(arguments: list[str] | None = None) -> int:
     """Run a command and return its exit status. Bad data or settings give one line, not a traceback."""
 
-    def show_warning(message: Warning | str, category: type[Warning], *_: Any) -> None:
+    def show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
         if issubclass(category, UserWarning):
             note([str(message)])
 

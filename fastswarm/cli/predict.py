@@ -26,7 +26,9 @@ def command(
 
     loaded = load(model).set_params(n_jobs=None)
     # The training file's marks for missing values hold for new rows too.
-    reading = {"na_values": tuple(loaded.trained.facts.get("na_values", ()))} | options.given(values, ReadSettings)
+    reading: dict[str, Any] = {"na_values": tuple(loaded.trained.facts.get("na_values", ()))} | options.given(
+        values, ReadSettings
+    )
     result = (forecast_file if loaded.trained.series else predict_file)(
         loaded, data, out, ReadSettings(**reading), coverage
     )

@@ -1,6 +1,5 @@
 """What a cell's value means: a number, a label or nothing."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,11 @@ MISSING_AMONG_NUMBERS = MISSING_MARKS | {"none", "missing", "nil", "无", "."}
 
 def label_text(value: Any) -> str:
     """One spelling for a label, whether it was read as text or as a number."""
-    if isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer():
+    if (
+        isinstance(value, int | float | np.integer | np.floating)
+        and not isinstance(value, bool)
+        and float(value).is_integer()
+    ):
         return str(int(value))
     return " ".join(str(value).split())
 

@@ -216,9 +216,9 @@ def columns_for(wanted: list[str], positions: list[str], named: bool, source: So
 
 def _with_test_rows(dataset: Dataset, test: Any) -> Dataset:
     settings = dataset.settings
-    own_file = {"sheet": None, "variable": None, "encoding": None, "delimiter": None} if settings.test else {}
-    part = {"sheet": settings.test_part, "variable": settings.test_part} if settings.test_part else {}
-    source = Source(test, replace(settings, skip_lines=(), header_row="auto", **own_file | part))  # type: ignore[arg-type]
+    own_file: dict[str, Any] = dict.fromkeys(("sheet", "variable", "encoding", "delimiter") if settings.test else ())
+    part: dict[str, Any] = {"sheet": settings.test_part, "variable": settings.test_part} if settings.test_part else {}
+    source = Source(test, replace(settings, skip_lines=(), header_row="auto", **own_file | part))
     features = list(dataset.features.columns)
     targets = [name for name in dataset.positions if name not in features and name not in dataset.unused]
     targets = list(dataset.targets.columns) if set(targets) == set(dataset.targets.columns) else targets

@@ -21,8 +21,7 @@ _SENTINELS = -9999, -999, -200, -99, 9999
 def describe(reading: Reading, settings: DataSettings) -> dict[str, Any]:
     """Plain data for `fastswarm inspect`. What would stop a fit is listed under "problems"."""
     problems, dataset = list(reading.problems.values()), None
-    for columns in settings.target, settings.features, settings.drop:
-        find_columns(columns, list(reading.frame.columns))
+    find_columns(settings.target + settings.features + settings.drop, list(reading.frame.columns))
     try:
         dataset = assign_roles(reading, settings)
     except ValueError as error:

@@ -45,7 +45,7 @@ def fit_inputs(columns: Columns, ranges: np.ndarray, levels: Sequence[int], meth
         _standardise(specs, np.where(np.isnan(sample), specs["fill"], sample), np.array([low, high]), method)
 
     inputs = np.repeat(specs, np.maximum(levels, 1))
-    for column in np.flatnonzero(levels):
+    for column in np.flatnonzero(levels).tolist():
         inputs[inputs["column"] == column] = [(column, IS_ZERO, -1, code, 1, 1, 0) for code in range(levels[column])]
     return inputs
 
@@ -55,7 +55,8 @@ def add_bins(inputs: np.ndarray, columns: Columns, ranges: np.ndarray, bins: int
 
     They let a network bend sharply along one feature, as a tree does.
     """
-    edges = _quantiles(_sample(columns), *np.nan_to_num(ranges), np.linspace(0, 1, bins + 1))
+    low, high = np.nan_to_num(ranges)
+    edges = _quantiles(_sample(columns), low, high, np.linspace(0, 1, bins + 1))
     height, records = _RAMP_HEIGHT / bins**0.5, []
     for spec in inputs:
         records.append(spec.item())

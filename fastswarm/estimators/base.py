@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from fastswarm.storage.model_file import write_model
 from fastswarm.storage.trained import Trained
 from fastswarm.training.fit import Problem, fit_problem, retrain
 
-Features = np.ndarray | pd.DataFrame
+Features: TypeAlias = np.ndarray | pd.DataFrame
 FAR = 1.0  # a value is far outside when it is more than this many training ranges beyond an end
 
 
@@ -57,7 +57,7 @@ class SwarmModel(BaseEstimator, NetworkSettings):
         self.members_, self.start_ = trained.committee.members, trained.start
         self.target_scale_ = trained.committee.target_scale
         self.n_features_in_ = len(trained.encoder.features)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if trained.named:
             self.feature_names_in_ = np.array([feature.name for feature in trained.encoder.features], object)
 
@@ -119,7 +119,9 @@ class TableModel(SwarmModel):
         if weights is not None and not weights.all():  # rows without weight must not even affect the scaling
             if not weights.any():
                 raise ValueError("every row's weight is zero")
-            X, targets, groups, weights = (None if a is None else a[weights > 0] for a in (X, targets, groups, weights))
+            kept = weights > 0
+            X, targets, weights = X[kept], targets[kept], weights[kept]
+            groups = None if groups is None else groups[kept]
         encoder, seed = Encoder.fit(X), resolve_seed(settings.random_state)
         if unused := [f"{feature.name!r} ({feature.kind})" for feature in encoder.features if not feature.used]:
             warnings.warn(f"not used as features: {', '.join(unused)}", stacklevel=3)

@@ -38,18 +38,17 @@ class SwarmForecaster(SwarmModel, ForecastSettings):
         encoder = Encoder(tuple(map(Feature, names)))
         return self._finish_fit(Trained.of(fit, seed, encoder, True, names[:1], series=state))
 
-    @property
-    def shape_(self) -> WindowShape:
-        stored = self.trained.series["shape"]
-        return WindowShape(**stored | {"lags": tuple(stored["lags"]), "cycles": tuple(stored["cycles"])})
-
-    @property
-    def lags_(self) -> tuple[int, ...]:
-        return self.shape_.lags
-
-    @property
-    def season_(self) -> int:
-        return self.trained.series["season"]
+    def _adopt(self, trained: Trained) -> None:
+        """The state may come from a file, so all of it is read and checked here."""
+        super()._adopt(trained)
+        state, stored = trained.series, trained.series["shape"]
+        self.shape_ = WindowShape(**stored | {"lags": tuple(stored["lags"]), "cycles": tuple(stored["cycles"])})
+        self.lags_, self.season_ = self.shape_.lags, int(state["season"])
+        self._backbone = np.array(state["backbone"], float)
+        self._step = None if state["step"] is None else pd.tseries.frequencies.to_offset(str(state["step"])).freqstr
+        columns = 1 + self.shape_.past_inputs + self.shape_.known_inputs
+        if (self.shape_.horizon, columns) != (trained.residuals.shape[1], len(trained.encoder.features)):
+            raise ValueError("the horizon, the intervals and the columns do not agree")
 
     def predict(self, history: Any, future: Any = None) -> Any:
         """The `horizon` values after the last observed one: a dated Series if `history` has dates, else an array.
@@ -75,20 +74,19 @@ class SwarmForecaster(SwarmModel, ForecastSettings):
         return np.stack([centre - reach, centre + reach], axis=-1)
 
     def forecast_from(self, windows: Windows, origins: np.ndarray) -> np.ndarray:
-        backbone = np.array(self.trained.series["backbone"], float)
-        return forecast(self.trained.committee, backbone, windows, origins, self._team())
+        return forecast(self.trained.committee, self._backbone, windows, origins, self._team())
 
     def timeline(self, history: Any, future: Any = None) -> Timeline:
         """`history` on the model's steps, with the model's columns."""
-        shape, frame = self.shape_, as_frame(history)
         target, *inputs = (feature.name for feature in self.trained.encoder.features)
+        shape, frame = self.shape_, as_frame(history)
         if future is not None:
             frame = pd.concat([frame, as_frame(future).drop(columns=target, errors="ignore")])
         past, known = tuple(inputs[: shape.past_inputs]), tuple(inputs[shape.past_inputs :])
         settings = ForecastSettings(
             target=target, date=self.date, day_first=self.day_first, past_inputs=past, known_inputs=known
         )
-        timeline = _noting(make_timeline(frame, settings, self.trained.series["step"], fitted=True))
+        timeline = _noting(make_timeline(frame, settings, self._step, fitted=True))
         if shape.cycles and timeline.step is None:
             raise ValueError("the model uses the calendar, so the history needs its dates")
         return timeline

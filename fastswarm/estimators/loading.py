@@ -32,8 +32,7 @@ def load(path: StrPath) -> Any:
         if isinstance(parameters.get("class_weight"), list):
             model.class_weight = dict(parameters["class_weight"])
         model._adopt(trained)
-        if trained.series and model.shape_.horizon != trained.residuals.shape[1]:
-            raise ValueError("its horizon and its intervals do not agree")
-    except (TypeError, KeyError, ValueError) as error:
+
+    except (TypeError, LookupError, ValueError) as error:
         raise ValueError(f"{path} is damaged ({error})") from error
     return model

@@ -58,7 +58,7 @@ class SwarmSearchCV(BaseSearchCV):
         self._unrecorded: list[dict[str, Any]] = []
         super().fit(X, y, **params)
         self.cv_results_: dict[str, Any] = _with_failures(
-            self.cv_results_, vars(self).pop("_unrecorded"), self.error_score
+            self.cv_results_, self.__dict__.pop("_unrecorded"), self.error_score
         )
         return self
 

@@ -91,8 +91,7 @@ def run_on_table(request: Request, dataset: Dataset, verbose: bool = False) -> F
             content["importance"] = evidence.permutation_importance(model, features, true).head(30).to_dict()
     if classes is None:
         shown = test[evidence.thinned(len(test))]
-        content["sample"] = {"line": dataset.targets.index[shown].to_numpy(), "true": dataset.targets.to_numpy()[shown]}
-        content["sample"]["predicted"] = predicted[shown]
+        content["sample"] = {"true": dataset.targets.to_numpy()[shown], "predicted": predicted[shown]}
     else:
         labels = list(map(label_text, classes))
         content["roc"] = roc_curves(pd.Index(classes).get_indexer(true), columns.iloc[test, 1:].to_numpy(), labels)

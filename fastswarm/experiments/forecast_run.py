@@ -52,8 +52,9 @@ def load_series(data: StrPath | pd.DataFrame, settings: DataSettings, parameters
     takes = {declared.name for declared in fields(ReadSettings)} | {"target", "test_fraction", "split"}
     if wrong := [k for k, v in settings.as_dict().items() if k not in takes and v != getattr(DataSettings(), k)]:
         raise ValueError(f"{wrong[0]!r} does not apply to forecasts")
-    dated = isinstance(data, pd.DataFrame) and isinstance(data.index, pd.DatetimeIndex)
-    reading = Source(data.reset_index() if dated else data, settings).read()  # type: ignore[union-attr]
+    if isinstance(data, pd.DataFrame) and isinstance(data.index, pd.DatetimeIndex):
+        data = data.reset_index()
+    reading = Source(data, settings).read()
     roles = {name: value for name, value in parameters.items() if name in SERIES_COLUMNS}
     roles |= {"day_first": settings.day_first} | ({"target": ",".join(settings.target)} if settings.target else {})
     timeline = make_timeline(reading.frame, ForecastSettings(**ForecastSettings.read(roles)))

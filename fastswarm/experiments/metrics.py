@@ -19,7 +19,9 @@ def regression_metrics(true: np.ndarray, predicted: np.ndarray, names: list[str]
     true, predicted = true.reshape(len(true), -1), predicted.reshape(len(true), -1)
     each = [_one_target(*pair) for pair in zip(true.T, predicted.T, strict=True)]
     metrics: dict[str, Any] = {
-        key: None if any(one[key] is None for one in each) else float(np.mean([one[key] for one in each]))  # type: ignore[arg-type]
+        key: None
+        if any(one[key] is None for one in each)
+        else float(np.array([one[key] for one in each], float).mean())
         for key in each[0]
     }
     if undefined := {key: _WHY_UNDEFINED[key] for key, value in metrics.items() if value is None}:

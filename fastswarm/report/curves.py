@@ -17,8 +17,8 @@ def roc_curves(true: np.ndarray, probabilities: np.ndarray, labels: Sequence[str
         if 0 < counts[index] < len(true):
             false_rate, true_rate, _ = roc_curve(true == index, probabilities[:, index])
             travelled = false_rate + true_rate
-            kept = np.unique(np.searchsorted(travelled, np.linspace(0, 2, _MOST_POINTS)))
-            kept = slice(None) if len(travelled) <= _MOST_POINTS else kept
+            thinned = np.searchsorted(travelled, np.linspace(0, 2, _MOST_POINTS))
+            kept = np.arange(len(travelled)) if len(travelled) <= _MOST_POINTS else np.unique(thinned)
             curves[labels[index]] = {
                 "false": false_rate[kept],
                 "true": true_rate[kept],

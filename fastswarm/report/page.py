@@ -78,6 +78,7 @@ class Page:
     def _draw(self, folder: Path, suffix: str) -> tuple[dict[str, str], list[str]]:
         import matplotlib.style  # noqa: PLC0415 (slow to import)
         from matplotlib.figure import Figure  # noqa: PLC0415
+        from matplotlib.layout_engine import TightLayoutEngine  # noqa: PLC0415
 
         from fastswarm.report import plots  # noqa: PLC0415
 
@@ -85,10 +86,9 @@ class Page:
         with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             for name, _, draw in (figure for section in self.sections for figure in section.figures):
-                figure, svg = Figure(figsize=_INCHES, layout="tight"), io.StringIO()
+                figure, svg = Figure(figsize=_INCHES), io.StringIO()
                 draw(plots, figure.subplots())
-                figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
-                figure.set_layout_engine(None)  # laid out once, for both files
+                TightLayoutEngine().execute(figure)  # once, for both files
                 with replacing(folder / f"{name}.{suffix}") as temporary:
                     figure.savefig(temporary, format=suffix, dpi=_DPI)
                 with matplotlib.rc_context({"svg.fonttype": "none"}):  # the browser sets the text, in its own fonts

@@ -1,8 +1,6 @@
 """The model file: an .npz of plain arrays and one JSON text. docs/model-files.md gives the layout."""
 
 import json
-import zipfile
-import zlib
 from dataclasses import asdict
 from typing import Any
 
@@ -18,7 +16,6 @@ from fastswarm.storage.trained import Trained, history_frame
 FORMAT, FORMAT_VERSION = "fastswarm-model", 1
 _PLAIN_FIELDS = "seed", "settings", "facts", "named", "target_names", "flat", "series"
 _MOST_BYTES = 4 << 30
-_DAMAGE = (ValueError, KeyError, TypeError, IndexError, AttributeError, EOFError, OverflowError, RuntimeError)
 
 
 def write_model(path: StrPath, estimator: str, parameters: dict[str, Any], trained: Trained) -> None:
@@ -67,7 +64,7 @@ def read_model(path: StrPath) -> tuple[str, dict[str, Any], Trained]:
                     raise ValueError("it has another format")
                 if header["format_version"] <= FORMAT_VERSION:
                     return header["estimator"], dict(header["parameters"]), _read_trained(header, arrays)
-        except (*_DAMAGE, OSError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        except Exception as error:  # the zip, array and JSON parsers each fail in many ways
             raise ValueError(f"{path} is not a fastswarm model file, or is damaged ({error})") from error
     raise ValueError(f"{path} has format version {header['format_version']}; upgrade fastswarm to open it")
 

@@ -35,6 +35,9 @@ class Trained:
         committee, used = self.committee, len(self.encoder.used)
         outputs = committee.target_scale.shape[1]
         sound = committee.classifies == bool(len(self.classes)) and self.residuals.ndim == 2
+        features = self.encoder.features
+        texts = [*self.target_names, *(text for f in features for text in (f.name, f.kind, *f.categories))]
+        sound = sound and len(self.target_names) > 0 and all(isinstance(text, str) for text in texts)
         if not self.series:  # a forecaster's windows are checked when they are built
             sound = (
                 sound

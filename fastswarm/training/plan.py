@@ -5,7 +5,7 @@ Budgets follow the table's size, never the clock, so that a seed gives the same 
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,7 +41,7 @@ FINAL_SHARE = 0.6  # the final training's length, against a finalist's best roun
 def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, classifies: bool) -> NetworkSettings:
     """Replace each "auto" that the search does not decide."""
     effort, short = EFFORTS[settings.effort], _short_epochs(settings, rows)
-    automatic = {
+    automatic: dict[str, Any] = {
         "search": SEARCH,
         "population": effort.population,
         "generations": effort.generations,

@@ -56,7 +56,7 @@ class Space:
         self.largest = self.design(np.ones(len(self.genes)))
         shape_is_fixed = not self.genes.keys() & {"width", "depth", "bins"}
         self._searches_weights = self.settings.weight_bounds != "auto" and shape_is_fixed
-        weights = self._weight_bounds(self.largest.architecture) if self._searches_weights else []
+        weights = self._weight_bounds(self.largest.architecture) if self._searches_weights else np.zeros(0)
         if self.settings.trainer == "ridge":
             weights = weights[: -self.largest.architecture.layer_counts[-1]]
         # With nothing left to choose, individuals differ only in their random starting weights.

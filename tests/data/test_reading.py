@@ -61,6 +61,7 @@ SAME_TABLE = {
     "title with separators": "Test rig 4,,,\nDate,2024-01-05,,\n,,,\n" + text(),
     "comment": "# logged by, well, the rig\n" + text(),
     "units row": with_line(2, "°C,N,,mm"),
+    "units row of dashes": with_line(2, "-,-,-,-"),
     "group titles": "inputs,,,output\n" + text(),
     "empty rows": with_line(5, ",,,\n\n   ") + ",,,\n\n",
     "empty columns": text([["", *row, "", ""] for row in ROWS], header=["", *HEADER, "", ""]),
@@ -229,6 +230,15 @@ def test_matlab_files(tmp_path, rng):
     assert read_table(path, variable="P,hot")["hot"].tolist() == [1, 2, 3, 4] * 5
     with pytest.raises(ValueError, match=r"its matrices are: P \(3x20\)"):
         read_table(path, variable="Q")
+
+
+def test_a_damaged_matlab_file_cannot_crash_the_process(tmp_path):
+    scipy.io.savemat(tmp_path / "data.mat", {"P": np.ones((3, 9))})
+    content = bytearray((tmp_path / "data.mat").read_bytes())
+    content[176] = 200  # the matrix's element type, which SciPy uses as an index without a check
+    (tmp_path / "data.mat").write_bytes(content)
+    with pytest.raises(ValueError, match=r"not a readable \.mat file"):
+        read_table(tmp_path / "data.mat")
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods", "mat", "npy", "parquet"])

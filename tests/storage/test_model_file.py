@@ -78,6 +78,8 @@ def with_column(inputs, column):
         lambda path: rewrite(path, {"estimator": "minimize"}),
         lambda path: rewrite(path, {"parameters": {"unknown": 1}}),
         lambda path: rewrite(path, {"facts": {}}),
+        lambda path: rewrite(path, {"target_names": [None]}),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"), }", b"(, }")),
     ],
 )
 def test_damaged_and_foreign_files_get_a_clear_error(saved, damage):

@@ -119,8 +119,12 @@ def _find_header(rows: dict[int, Row], body: list[Row], valued: list[int]) -> li
     run = [candidates[-1]]
     while run[0] - 1 in candidates:
         run.insert(0, run[0] - 1)
+
     # Units under the names may be sparse; a row of group titles above them has fewer different cells.
-    run += itertools.takewhile(lambda line: line in rows and is_names(rows[line]), range(run[-1] + 1, solid))
+    def is_units(line: int) -> bool:
+        return line in rows and (is_names(rows[line]) or set(rows[line]) <= {"", "-", "/", "—"})
+
+    run += itertools.takewhile(is_units, range(run[-1] + 1, solid))
     names = max(run, key=lambda line: len(set(rows[line]) - {""}))
     return [names, *(line for line in run if line != names)]
 

@@ -1,7 +1,9 @@
 """MATLAB .mat and NumPy .npy files, which hold bare matrices."""
 
+import io
+import subprocess
+import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,17 +51,13 @@ def read_mat(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, dict[str
 
 
 def _load_mat(path: Path) -> dict[str, np.ndarray]:
-    from scipy.io import loadmat  # noqa: PLC0415 (slow to import)
-
-    with path.open("rb") as file:
-        try:
-            contents: dict[str, Any] = loadmat(file)
-        except NotImplementedError:
-            raise ValueError("it is a version 7.3 file; in MATLAB, save it again with save(..., '-v7')") from None
-        except Exception as error:  # SciPy's parser fails in many ways on a damaged file
-            raise ValueError(f"it is not a readable .mat file ({error})") from None
-    arrays = {name: value for name, value in contents.items() if isinstance(value, np.ndarray)}
-    return {name: a for name, a in arrays.items() if a.dtype.kind in "fiub" and a.ndim == 2 and a.size > 1}
+    program = Path(__file__).with_name("mat_to_npz.py")
+    done = subprocess.run([sys.executable, "-P", program, path], capture_output=True, check=False)
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it is damaged"
+        raise ValueError(f"it is not a readable .mat file: {reason}")
+    names, *matrices = np.load(io.BytesIO(done.stdout)).values()
+    return dict(zip(names.tolist(), matrices, strict=True))
 
 
 def _choose(names: list[str]) -> list[str]:

@@ -35,7 +35,7 @@ def is_bare_number(text: str) -> bool:
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """The decimal marks that some of these cells prove. 1,234 and 1.234 prove nothing."""
-    marks = set()
+    marks: set[str] = set()
     for text in texts:
         if match := _NUMBER.fullmatch(tidy(text)):
             fitting = [mark for mark, form in _WELL_FORMED.items() if form.fullmatch(match["digits"])]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,9 @@ def read_table(path: StrPath, **settings: Any) -> pd.DataFrame:
 class Source:
     """An opened file, or a DataFrame, to read whole or in parts."""
 
+    names: list[str]
+    named: bool
+
     def __init__(self, data: StrPath | pd.DataFrame, settings: ReadSettings) -> None:
         self.settings, self.left_out, self.targets = settings, LeftOut(), list[str]()
         self.label = "the table" if isinstance(data, pd.DataFrame) else str(data)
@@ -73,7 +77,7 @@ class Source:
                 self.facts |= self._grid.facts | {"header lines": sorted(layout.header_lines)}
                 self.left_out.add("above the table", layout.preamble_lines)
             else:
-                self.names, marks = [str(name) for name in self._frame.columns], set()
+                self.names, marks = [str(name) for name in self._frame.columns], set[str]()
                 self.named = "variables" not in self.facts and not self.names[0].endswith("column1")
                 require_at_most(len(self.names), MAX_COLUMNS, "columns", "pass fewer")
                 if len(set(self.names)) < len(self.names):
@@ -208,6 +212,8 @@ class Source:
             yield
         except UnicodeError as error:
             raise ValueError(f"{self.label}: it is not all in one encoding ({error}); pass --encoding") from None
+        except (KeyError, TokenError, SyntaxError) as error:  # from a broken Parquet or .npy header
+            raise ValueError(f"{self.label}: it is damaged ({error!r})") from error
         except (ValueError, TypeError, pa.ArrowException) as error:
             raise ValueError(f"{self.label}: {error}") from error
 
