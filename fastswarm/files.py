@@ -28,7 +28,12 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def write_text(path: StrPath, text: str) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+        temporary.write_bytes(to_bytes(text))
+
+
+def to_bytes(text: str) -> bytes:
+    """UTF-8. The stray bytes of a file name in another encoding become escapes, which JSON reads back."""
+    return text.encode(errors="backslashreplace")
 
 
 def to_json(value: Any) -> str:

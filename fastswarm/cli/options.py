@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fastswarm.files import to_json
+from fastswarm.files import to_bytes, to_json
 from fastswarm.settings.experiments import FIGURE_FORMATS, names_of
 from fastswarm.settings.kinds import FLAG, Declared
 from fastswarm.settings.reading import TEXTS
@@ -102,7 +102,7 @@ def note(lines: Iterable[str]) -> None:
 
 def show(result: Any, text: str, as_json: bool) -> None:
     if as_json:
-        click.echo(to_json(result).encode())
+        click.echo(to_bytes(to_json(result)))
     else:
         click.echo(printable(text).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 

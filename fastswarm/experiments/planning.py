@@ -13,6 +13,7 @@ from fastswarm.data.dataset import load_dataset
 from fastswarm.experiments.forecast_run import Series, load_series
 from fastswarm.experiments.jobs import FORECAST_REFERENCES, Data, Job
 from fastswarm.experiments.models import REFERENCES, make_estimator
+from fastswarm.files import to_bytes
 from fastswarm.limits import require_at_most
 from fastswarm.search.loop import Search
 from fastswarm.settings.experiments import MAX_RUNS, ExperimentSettings, names_of, sort_settings
@@ -32,7 +33,7 @@ class Plan:
     def add_table(self, data: Any, settings: Mapping[str, Any], name: str | None = None) -> str:
         """Read a table; returns its label. With a `horizon`, it is a series to forecast."""
         _, data_settings, parameters = sort_settings(settings)
-        name = stem = name or ("table" if isinstance(data, pd.DataFrame) else Path(data).stem)
+        name = stem = name or ("table" if isinstance(data, pd.DataFrame) else to_bytes(Path(data).stem).decode())
         for number in itertools.count(2):
             if name not in self.tables:
                 break

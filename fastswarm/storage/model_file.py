@@ -8,7 +8,7 @@ import numpy as np
 
 from fastswarm import __version__
 from fastswarm.data.encoding import Encoder, Feature
-from fastswarm.files import StrPath, replacing, to_json
+from fastswarm.files import StrPath, replacing, to_bytes, to_json
 from fastswarm.networks.architecture import Architecture
 from fastswarm.networks.committee import Committee, Member
 from fastswarm.storage.trained import Trained, history_frame
@@ -48,7 +48,7 @@ def write_model(path: StrPath, estimator: str, parameters: dict[str, Any], train
     else:
         arrays["classes"] = trained.classes
     with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, header=np.frombuffer(to_json(header).encode(), np.uint8), **arrays)
+        np.savez(file, header=np.frombuffer(to_bytes(to_json(header)), np.uint8), **arrays)
 
 
 def read_model(path: StrPath) -> tuple[str, dict[str, Any], Trained]:

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -177,6 +179,15 @@ def test_inspect_shows_problems_that_only_stop_a_fit_if_the_column_is_used(comma
     assert "line 202 has '5O'" in command("inspect gbk.csv").out
     command(f"fit gbk.csv {QUICK}", status=1)
     command(f"fit gbk.csv {QUICK} --drop 温度")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems only have Unicode file names")
+def test_a_file_name_in_another_encoding(command):
+    path = Path("wear.csv").rename(os.fsdecode("数据.csv".encode("gbk")))
+    command(f"fit {QUICK} --out a", path)
+    command("fit --config a/run.json --figures none --out b")
+    command("compare --methods bp --seeds 1 --figures none", path)
+    assert_array_equal(weights("a"), weights("b"))
 
 
 def test_export(command):

@@ -58,7 +58,7 @@ class DelimitedFile:
         columns = (self.layout.columns[position] for position in numeric)
         plain = [c for c in columns if all(_SHORT_NUMBER.fullmatch(row[c]) for row in self._sample[:100])]
         try:
-            with pa.OSFile(str(self.path)) as file:
+            with pa.OSFile(bytes(self.path)) as file:
                 table = pyarrow.csv.read_csv(file, *self._arrow_options(plain, self._has_quotes))
         except pa.ArrowInvalid:
             return None
@@ -73,7 +73,7 @@ class DelimitedFile:
         """Arrow reads as far as the lines are regular, and the csv module takes over where they are not."""
         line = self.layout.first_line
         if self._is_plain:
-            with suppress(pa.ArrowInvalid), pa.OSFile(str(self.path)) as source:
+            with suppress(pa.ArrowInvalid), pa.OSFile(bytes(self.path)) as source:
                 for batch in filter(len, pyarrow.csv.open_csv(source, *self._arrow_options([], quoted=True))):
                     if (block := self._regular_block(batch, line)) is None:
                         break

@@ -97,7 +97,7 @@ class Source:
         if suffix in {".parquet", ".pq"}:
             import pyarrow.parquet  # noqa: PLC0415 (slow to import)
 
-            self._parquet = pyarrow.parquet.ParquetFile(path)
+            self._parquet = pyarrow.parquet.ParquetFile(pa.OSFile(bytes(path)))
             return _with_named_index(self._parquet.schema_arrow.empty_table().to_pandas())
         self._grid = (sheets.Workbook if suffix in sheets.SUFFIXES else DelimitedFile)(path, self.settings)
         return pd.DataFrame()
