@@ -41,7 +41,7 @@ def backward(weights: Floats, slopes: Floats, inputs: int, deltas: Floats, outpu
 
 @block
 def correlate(left: Floats, lefts: int, right: Floats, rights: int, rows: int, out: Floats, width: int) -> None:
-    """out[i, j] += left[i] . right[j]: the weight gradient, and any Gram matrix."""
+    """out[i, j] += left[i] . right[j]: the weight gradient, and any Gram matrix. `rows` is rounded up to LANES."""
     i = 0
     while i < lefts:
         height = _next_size(lefts - i, CORRELATE_LEFT)

@@ -45,10 +45,10 @@ def _add_gradient(net: Record, first_row: int, stop_row: int, scratch: Floats, s
             gather(rows, (position + start * jump) % rows.count, jump, count, chunk)
         else:
             chunk = fetch(rows, start, count, scratch)
-        count = padded(count)
-        values = passes.forward(net, chunk, count, work)
-        passes.add_loss(net, chunk, count, values, sums + net.length)
-        passes.backward(net, count, values)
+        lanes = padded(count)
+        values = passes.forward(net, chunk, lanes, work)
+        passes.add_loss(net, chunk, lanes, values, sums + net.length)
+        passes.backward(net, lanes, values)
         passes.add_gradient(net, chunk, count, work, sums)
 
 

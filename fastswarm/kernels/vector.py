@@ -5,7 +5,7 @@ Any operand may be a scalar, which is spread over the lanes as float32.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -170,3 +170,25 @@ def total(_: Any, x: Any) -> Any:
         return builder.extract_element(value, _I32(0))
 
     return types.float32(_vector), emit
+
+
+TABLE_ENTRIES = 32
+
+
+def table_lookup(values: Sequence[float]) -> Any:
+    """An intrinsic that gives `values[i]`, where i is each lane's low bits. It takes one AVX-512 instruction."""
+    register = ir.VectorType(ir.FloatType(), 16)
+    low, high = (ir.Constant(register, list(map(float, half))) for half in (values[:16], values[16:]))
+    kind = ir.FunctionType(register, [register, ir.VectorType(_I32, 16), register])
+
+    def look_up(builder: Any, x: Any) -> Any:
+        permute = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpermi2var.ps.512")
+        bits = _bits(builder, x)
+        indices = (emit_shuffle(builder, bits, bits, range(at, at + 16)) for at in range(0, TILE, 16))
+        parts = [builder.call(permute, [low, index, high]) for index in indices]
+        while len(parts) > 1:
+            pairs = zip(parts[::2], parts[1::2], strict=True)
+            parts = [emit_shuffle(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
+        return parts[0]
+
+    return _unary(look_up)
