@@ -36,7 +36,9 @@ def test_fit_writes_a_run_whose_metrics_match_its_predictions(command):
 
 
 def test_fit_on_classes(command):
-    result = command("fit state.csv --recipe pso-bp --class-weight balanced --seed 0 --figures none --json").json
+    result = command(
+        "fit state.csv --recipe pso-bp --weight-bounds 1 --class-weight balanced --seed 0 --figures none --json"
+    ).json
     assert result["task"] == "classification"
     assert np.trace(result["test"]["confusion_matrix"]) / 40 == result["test"]["accuracy"] > 0.7
     assert set(result["test"]["per_class"]) == {"正常", "worn", "failed"}

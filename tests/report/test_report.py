@@ -86,7 +86,7 @@ def test_a_report_in_format_version_1_is_redrawn(tmp_path, command):
 def test_a_large_run_gives_a_small_report(workdir, command, rng):
     X = rng.random((100_000, 3))
     np.save("big.npy", np.c_[X, X[:, 0] ** 2 + X[:, 1]])
-    command("fit big.npy --recipe bp --epochs 100 --out r --figures svg")
+    command("fit big.npy --recipe bp --epochs 100 --seed 0 --out r --figures svg")
     assert Path("r/report.html").stat().st_size < 700_000
     assert list(json.loads(Path("r/report.json").read_text())["importance"])[-1] == "column3"
 
