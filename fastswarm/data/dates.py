@@ -35,7 +35,7 @@ def temporal_kind(texts: Sequence[str]) -> str | None:
 def parse_dates(texts: pd.Series, day_first: bool | str) -> pd.Series:
     """`texts` is indexed by line. Times with UTC offsets are converted to UTC unless they all share one."""
     spelled = texts
-    if not texts.dropna().head(200).str.isascii().all():
+    if not "".join(texts.dropna().head(200)).isascii():
         spelled = (
             texts.str.normalize("NFKC").str.replace("[年月]", "-", regex=True).str.replace("日", " ").str.strip("- ")
         )

@@ -7,7 +7,9 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import is_classifier
 from sklearn.exceptions import FitFailedWarning
+from sklearn.model_selection import check_cv
 from sklearn.model_selection._search import BaseSearchCV
 
 from fastswarm.search.loop import Search
@@ -24,6 +26,8 @@ class SwarmSearchCV(BaseSearchCV):
     `space` maps each parameter to (low, high), which is an integer range if both are integers;
     (low, high, "log"); a list of choices; or a SciPy distribution.
     """
+
+    cv: Any
 
     def __init__(
         self,
@@ -56,7 +60,11 @@ class SwarmSearchCV(BaseSearchCV):
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         self._unrecorded: list[dict[str, Any]] = []
-        super().fit(X, y, **params)
+        given, self.cv = self.cv, _SameFolds(check_cv(self.cv, y, classifier=is_classifier(self.estimator)))
+        try:
+            super().fit(X, y, **params)
+        finally:
+            self.cv = given
         self.cv_results_: dict[str, Any] = _with_failures(
             self.cv_results_, self.__dict__.pop("_unrecorded"), self.error_score
         )
@@ -69,7 +77,7 @@ class SwarmSearchCV(BaseSearchCV):
         generations = math.ceil(self.n_iter / max(1, self.population))
         settings = SwarmSettings(search=self.method, population=self.population, generations=generations).checked()
         self.seed_ = resolve_seed(self.random_state)
-        rng, folds, failure = np.random.default_rng(self.seed_), _SameFolds(self._checked_cv_orig), None
+        rng, failure = np.random.default_rng(self.seed_), None
         scores: dict[tuple[Any, ...], float] = {}
 
         def objective(points: np.ndarray) -> np.ndarray:
@@ -80,7 +88,7 @@ class SwarmSearchCV(BaseSearchCV):
             if fresh := [key for key in dict.fromkeys(keys) if key not in scores][: self.n_iter - len(scores)]:
                 candidates = [self._parameters(key) for key in fresh]
                 try:
-                    results = evaluate_candidates(candidates, cv=folds)
+                    results = evaluate_candidates(candidates)
                     scores.update(zip(fresh, results[self._score_column(results)][-len(fresh) :], strict=True))
                 except ValueError as error:
                     # scikit-learn gives up when a whole batch fails, but a batch here may be one point.
@@ -119,6 +127,9 @@ class _SameFolds:
 
     def __init__(self, splitter: Any) -> None:
         self._splitter, self._folds = splitter, list[Any]()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._splitter, name)
 
     def split(self, *args: Any, **params: Any) -> Iterable[Any]:
         self._folds = self._folds or list(self._splitter.split(*args, **params))

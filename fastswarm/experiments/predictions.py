@@ -92,7 +92,9 @@ def predict_file(model: Any, data: Path, out: Path, settings: ReadSettings, cove
 
 def _numbers_as_numbers(shown: pd.DataFrame, converted: pd.DataFrame) -> pd.DataFrame:
     """In a workbook numbers should be numbers, but a code such as 007 stays as it was written."""
-    for name, column in shown.select_dtypes(["str", "object"]).items():
+    for name, column in shown.items():
+        if not pd.api.types.is_string_dtype(column):
+            continue
         if name in converted and converted[name].dtype.kind in "fiu":
             shown[name] = converted[name].to_numpy()
         elif not name.startswith("prediction") and column.astype(str).str.fullmatch(_SAFE_NUMBER).all():

@@ -15,15 +15,19 @@ Function = Callable[..., Any]
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}}
 
 
+# Inlined, so that each cached kernel is complete. A call would go to whichever copy of the block a process loaded
+# first, and copies can fuse different multiplies and adds: a first run would then differ from later ones.
+_BLOCK_OPTIONS = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+
+
 def block(function: Function) -> Any:
     """A building block that only other kernels call."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS)(function)
+    return njit(**_BLOCK_OPTIONS)(function)
 
 
 def reordered_block(function: Function) -> Any:
     """A block whose sums LLVM may reorder to vectorise them; the order is still fixed per CPU."""
-    options = _OPTIONS | {"fastmath": {"contract", "reassoc"}}
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)(function)
+    return njit(**_BLOCK_OPTIONS | {"fastmath": {"contract", "reassoc"}})(function)
 
 
 def kernel(signature: str, parallel: bool = False) -> Callable[[Function], Any]:

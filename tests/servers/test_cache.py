@@ -59,16 +59,18 @@ print(round(float(Rows(Table(Columns(np.ones((1, 1))), specs)).read(Team(1))[0, 
     assert python(script, **environment).stdout == "1.763\n"
 
 
-def test_a_later_process_compiles_nothing(python, workdir):
+def test_a_later_process_compiles_nothing_and_gets_the_same_bits(python, workdir):
     script = """
 from fastswarm.cli.main import run
 from numba.core import event
 with event.install_recorder("numba:run_pass") as passes:
-    run("fit wear.csv --effort fast --figures none -q".split())
+    for line in "wear.csv --effort fast", "state.csv --recipe pso-bp", "wear.csv --recipe bp --trainer lm --epochs 9":
+        run(f"fit {line} --seed 0 --figures none -q --json --out r --overwrite".split())
 print(len(passes.buffer))
 """
-    python(script)
-    assert python(script).stdout.split()[-1] == "0"
+    first, later = (python(script, NUMBA_CACHE_DIR=str(workdir / "cache")).stdout.split() for _ in range(2))
+    assert int(first[-1]) > int(later[-1]) == 0
+    assert first[:-1] == later[:-1]
 
 
 @pytest.mark.skipif(not host.IS_X86, reason="the other widths are those of x86")
