@@ -100,7 +100,12 @@ def parser(description):
 
 
 def show(title, table, digits=3):
-    cells = table.reset_index().map(lambda value: f"{value:.{digits}g}" if isinstance(value, float) else value)
+    cells = (
+        table.astype(object)
+        .where(table.notna(), "")
+        .reset_index()
+        .map(lambda value: f"{value:.{digits}g}" if isinstance(value, float) else value)
+    )
     print(f"\n{title}\n\n{as_markdown(cells)}", flush=True)
 
 

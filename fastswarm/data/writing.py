@@ -2,6 +2,7 @@
 
 import io
 import math
+import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -82,6 +83,7 @@ def _write_workbook(path: Path, parts: Iterable[pd.DataFrame]) -> None:
         with TemporaryDirectory() as spool, xlsxwriter.Workbook(content, options | {"tmpdir": spool}) as book:
             _fill_sheet(book.add_worksheet(), parts)
     except xlsxwriter.exceptions.FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)  # closes its zip file now, while `content` is still open
         raise OSError(str(error)) from error
     path.write_bytes(content.getvalue())
 
