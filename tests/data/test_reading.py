@@ -62,6 +62,8 @@ SAME_TABLE = {
     "comment": "# logged by, well, the rig\n" + text(),
     "units row": with_line(2, "°C,N,,mm"),
     "units row of dashes": with_line(2, "-,-,-,-"),
+    "savetxt header": "# " + text(separator=" "),
+    "savetxt header with commas": "# " + text(),
     "group titles": "inputs,,,output\n" + text(),
     "empty rows": with_line(5, ",,,\n\n   ") + ",,,\n\n",
     "empty columns": text([["", *row, "", ""] for row in ROWS], header=["", *HEADER, "", ""]),

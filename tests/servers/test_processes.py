@@ -98,7 +98,7 @@ print(*[run(line.split()) for line in {[*lines, compare]}])
 """
     done = python(script, PYTHONDONTWRITEBYTECODE="1")
     assert done.stdout.split() == ["1"] * 5
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     assert snapshot() == before
     assert len(command(f"{compare} --figures none --json").json) == 2
 

@@ -39,6 +39,9 @@ class DelimitedFile:
         declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
         self.delimiter = settings.delimiter or (declared[1] if declared else _detect_delimiter(lines))
         sample = list(_split(["\n", *lines[1:]] if declared else lines, self.delimiter))
+        if len(lines) > 1 and lines[0].startswith("# ") and not declared:  # how numpy.savetxt writes its header
+            names = next(_split([lines[0][2:]], self.delimiter))
+            sample[0] = names if len(names) == len(sample[-1]) and any(map(is_value, sample[1])) else sample[0]
         self.layout: Layout = find_layout(sample, settings)
         self._fields = Counter(map(len, sample[self.layout.first_line - 1 :] or [[]])).most_common(1)[0][0]
         # Arrow counts lines, not records, when it skips; and it would keep spaces before a quote.
