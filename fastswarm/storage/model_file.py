@@ -1,5 +1,6 @@
 """The model file: an .npz of plain arrays and one JSON text. docs/model-files.md gives the layout."""
 
+import io
 import json
 from dataclasses import asdict
 from typing import Any
@@ -47,8 +48,9 @@ def write_model(path: StrPath, estimator: str, parameters: dict[str, Any], train
         header["classes"] = trained.classes
     else:
         arrays["classes"] = trained.classes
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, header=np.frombuffer(to_bytes(to_json(header)), np.uint8), **arrays)
+    np.savez(archive := io.BytesIO(), header=np.frombuffer(to_bytes(to_json(header)), np.uint8), **arrays)
+    with replacing(path) as temporary:
+        temporary.write_bytes(archive.getvalue())
 
 
 def read_model(path: StrPath) -> tuple[str, dict[str, Any], Trained]:
