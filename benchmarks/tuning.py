@@ -1,8 +1,11 @@
 """SwarmSearchCV beside RandomizedSearchCV and Optuna's TPE: an RBF SVM, 40 points, the same three folds."""
 
+import warnings
+
 import numpy as np
 import optuna
 from scipy.stats import loguniform
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold, RandomizedSearchCV, cross_val_score
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC, SVR
@@ -15,6 +18,7 @@ RANGES, POINTS, ROWS, SEEDS = {"C": (1e-2, 1e3), "gamma": (1e-4, 10.0)}, 40, 300
 
 def trial(table, seed):
     """Each tuner's best cross-validated error, which is what it minimises."""
+    warnings.simplefilter("ignore", ConvergenceWarning)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     rows = np.random.default_rng(seed).permutation(len(table.y))[:ROWS]
     X, y = scale(table.X[rows]), table.y[rows] if table.classifies else scale(table.y[rows])

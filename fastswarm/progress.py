@@ -41,7 +41,7 @@ def _bars() -> Iterator[Report]:
 
         def bar(phase: str, done: float, total: float) -> None:
             if phase not in tasks:
-                tasks[phase] = bars.add_task(phase)
+                tasks[phase] = bars.add_task(phase, total=total)
             bars.update(tasks[phase], completed=done, total=total)
 
         yield bar
