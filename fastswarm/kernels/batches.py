@@ -9,7 +9,7 @@ import numpy as np
 
 from fastswarm.kernels.elementary import asinh
 from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.jit import block, task
+from fastswarm.kernels.jit import block, copying_block, task
 from fastswarm.kernels.pointers import Doubles, Floats, Record, chunk_of_doubles, doubles, floats, int32s, int64s
 from fastswarm.kernels.records import ASINH, INPUT, IS_ZERO, RAMP, ROWS, input_at
 from fastswarm.kernels.vector import at_least, at_most, is_equal, load_centred, splat, store
@@ -35,7 +35,7 @@ def part_rows(count: int, most_parts: int) -> int:
     return (count + most_parts * CHUNK - 1) // (most_parts * CHUNK) * CHUNK
 
 
-@block
+@copying_block
 def read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
     first, stride = column[0], column[1]
     if column[2] == 8:

@@ -25,6 +25,11 @@ def block(function: Function) -> Any:
     return njit(**_BLOCK_OPTIONS)(function)
 
 
+def copying_block(function: Function) -> Any:
+    """A block without float arithmetic, which is safe as a call, and whose loops are faster as one."""
+    return njit(**_BLOCK_OPTIONS | {"forceinline": False})(function)
+
+
 def reordered_block(function: Function) -> Any:
     """A block whose sums LLVM may reorder to vectorise them; the order is still fixed per CPU."""
     return njit(**_BLOCK_OPTIONS | {"fastmath": {"contract", "reassoc"}})(function)
