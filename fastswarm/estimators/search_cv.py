@@ -129,6 +129,8 @@ class _SameFolds:
         self._splitter, self._folds = splitter, list[Any]()
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # unpickling looks these up before `_splitter` exists
+            raise AttributeError(name)
         return getattr(self._splitter, name)
 
     def split(self, *args: Any, **params: Any) -> Iterable[Any]:
