@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.tables import geometric_mean, in_parallel, show
-from fastswarm.experiments.fit_run import Request
 from fastswarm.experiments.forecast_run import load_series, run_on_series
+from fastswarm.experiments.request import Request
 from fastswarm.settings.reading import DataSettings
 
 

@@ -1,4 +1,4 @@
-"""What `fit` and `forecast` share: repeating a recorded run, and writing and showing the result."""
+"""What `fit` and `forecast` share: their options, and what they print."""
 
 from pathlib import Path
 from typing import Any
@@ -26,47 +26,31 @@ def shared_options(function: Any) -> Any:
 
 
 def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any]) -> int:
-    data, config = values["data"], values["config"]
-    if not (data or config):
+    if not (values["data"] or values["config"]):
         raise click.UsageError("give a DATA file, or --config")
-    data_settings, choice = options.given(values, DataSettings), options.given(values, ModelChoice)
+    data_settings = options.given(values, DataSettings)
     parameters = options.given({k: v for k, v in values.items() if k not in data_settings}, schema)
-    if data_settings.get("test"):
-        data_settings["test"] = str(Path(data_settings["test"]).resolve())
+    parts = {"data": values["data"], "data_settings": data_settings, "parameters": parameters}
+    given = options.given(values, ModelChoice) | {name: part for name, part in parts.items() if part}
 
-    from fastswarm.data.dataset import load_dataset
-    from fastswarm.data.inspection import summarise
-    from fastswarm.experiments import fit_run, folder, forecast_run
+    from fastswarm.data.dataset import Dataset
+    from fastswarm.experiments.results import metrics_record
+    from fastswarm.experiments.single_run import Run
     from fastswarm.report.records import read_record
     from fastswarm.report.run_page import run_page
 
-    request, recorded = fit_run.read_request(config) if config else (fit_run.Request(""), None)
-    request.data = str(data.resolve()) if data else request.data
-    request.data_settings |= data_settings
-    request.parameters |= parameters
-    vars(request).update(choice)
-    settings, out = DataSettings(**DataSettings.read(request.data_settings)), values["out"]
-    out = out or folder.unused_folder("fastswarm-run")
-    folder.require_free(out, values["overwrite"], [request.data, settings.test])
-
-    if forecasts := forecasts if recorded is None else recorded["task"] == "forecast":
-        table: Any = forecast_run.load_series(data or request.data, settings, request.parameters)
-    else:
-        table = load_dataset(data or request.data, settings)
-    if recorded and not (data or data_settings) and recorded["data_sha256"] != table.fingerprint:
-        raise ValueError(f"{request.data} has changed since that run; name it as DATA to train on it anyway")
-    summary = {"notes": table.notes, "warnings": []} if forecasts else summarise(table)
-    if not forecasts and not values["quiet"]:
+    run = Run.prepare(given, values["config"], forecasts, values["out"], values["overwrite"])
+    table, out = run.table, run.out
+    if isinstance(table, Dataset) and not values["quiet"]:
         read = ", ".join(f"{name} {value!r}" for name, value in table.facts.items() if name != "file")
-        lines = [f"Read with {read}"] * bool(read) + [short_form(summary, inferred=settings.task == "auto")]
+        lines = [f"Read with {read}"] * bool(read) + [short_form(table.summary, inferred=table.settings.task == "auto")]
         click.echo(options.printable("\n".join(lines)), err=True)
-    options.note(summary["notes"] + summary["warnings"])
+    options.note(table.summary["notes"] + table.summary["warnings"])
 
-    finished = (forecast_run.run_on_series if forecasts else fit_run.run_on_table)(request, table, not values["quiet"])
-    fit_run.write_run(finished, request, out, values["figures"], values["overwrite"])
-    options.note(note for note in finished.content["data"]["notes"] if note not in summary["notes"])
+    finished = run.finish(values["figures"], verbose=not values["quiet"])
+    options.note(finished.notes)
     page = run_page(read_record(out / "report.json"))
-    result = fit_run.metrics_record(finished.content) | {"findings": finished.content["findings"], "out": out}
+    result = metrics_record(finished.content) | {"findings": finished.content["findings"], "out": out}
     options.show(result, f"{page.subtitle}\n\n{page.as_text()}\n\nResults are in {out}", values["as_json"])
     return 130 if result["interrupted"] else 0
 

@@ -15,6 +15,7 @@ from fastswarm.data.names import find_columns, match_name
 from fastswarm.data.reading.blocks import list_lines
 from fastswarm.data.reading.table import Reading, Source
 from fastswarm.data.splits import Split, Splitter
+from fastswarm.data.suspects import leaks, look_alikes, sentinels
 from fastswarm.files import StrPath
 from fastswarm.limits import MAX_CLASSES, require_at_most
 from fastswarm.settings.reading import DataSettings
@@ -50,6 +51,29 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(self.features, self.targets, pd.DataFrame(self.groups), pd.DataFrame([self.own_test_rows]))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """What a user should know before trusting a model of it, as plain data."""
+        features, targets, classifies = self.features, self.targets, self.task == "classification"
+        counts = self.y.value_counts().sort_index() if classifies else pd.Series(dtype=int)
+        class_counts = {label_text(label): int(count) for label, count in counts.items()}
+        unused = [f"{name!r} is {why}" for name, why in self.unused.items() if why.startswith(("a ", "an ", "empty"))]
+        return {
+            "task": self.task,
+            "targets": list(targets.columns),
+            "usable_rows": len(targets),
+            "features": features.shape[1],
+            "missing_cells": int(features.size - features.count().sum()),
+            "class_counts": class_counts,
+            "notes": self.notes
+            + [f"not used as features: {'; '.join(unused)} (--features overrides this)"] * bool(unused),
+            "warnings": [
+                *look_alikes(class_counts),
+                *leaks(features, targets, classifies),
+                *sentinels(features, targets),
+            ],
+        }
 
     def splitter(self, seed: int, rows: np.ndarray | None = None) -> Splitter:
         rows = np.arange(len(self.targets)) if rows is None else rows

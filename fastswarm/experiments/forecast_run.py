@@ -14,9 +14,11 @@ from fastswarm.data.names import find_columns
 from fastswarm.data.reading.table import Source
 from fastswarm.data.writing import write_table
 from fastswarm.experiments import evidence
-from fastswarm.experiments.fit_run import Finished, Request, fit_or_keep_best
 from fastswarm.experiments.metrics import regression_metrics
+from fastswarm.experiments.models import fit_or_keep_best
 from fastswarm.experiments.predictions import beside, default_coverage
+from fastswarm.experiments.request import Request
+from fastswarm.experiments.results import Finished
 from fastswarm.files import StrPath
 from fastswarm.forecasting.baselines import baseline_forecasts
 from fastswarm.forecasting.linear import spread_out
@@ -43,6 +45,10 @@ class Series:
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(self.timeline.frame.reset_index(allow_duplicates=True))
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return {"notes": self.notes, "warnings": []}
 
     def head(self, steps: int) -> Timeline:
         return Timeline(self.timeline.frame.iloc[:steps], self.timeline.step)
@@ -93,7 +99,7 @@ def run_on_series(request: Request, series: Series, verbose: bool = False) -> Fi
     seconds = {"fit": time.perf_counter() - began}
     backtest = Backtest.of(model, model.shape_, model.season_, timeline, series.train_steps)
     horizon, steps = model.horizon, len(timeline.target)
-    index, notes = timeline.index(steps + horizon), list(series.notes)
+    index, notes = timeline.index(steps + horizon), []
     tables = {"predictions.csv": _backtest_table(backtest, index)}
     try:
         tables["forecast.csv"] = forecast_table(model, timeline, default_coverage(model))
@@ -105,7 +111,7 @@ def run_on_series(request: Request, series: Series, verbose: bool = False) -> Fi
         "task": "forecast",
         "file": request.data,
         "rows": {"train": series.train_steps, "test": steps - series.train_steps},
-        "data": {"targets": model.trained.target_names, "notes": notes, "warnings": []},
+        "data": series.summary | {"targets": model.trained.target_names, "notes": series.notes + notes},
         "series": {"lags": model.lags_, "season": model.season_, "step": timeline.step},
         "metrics": {"test": backtest.metrics()},
         "baselines": {name: backtest.metrics(name) for name in list(backtest.forecasts)[1:]},
@@ -116,7 +122,7 @@ def run_on_series(request: Request, series: Series, verbose: bool = False) -> Fi
     }
     if "forecast.csv" in tables:
         content["future"] = tables["forecast.csv"].iloc[:, 1:].to_dict("list") | {"time": _times(index[steps:])}
-    return Finished(model, content, tables, series.fingerprint, seconds)
+    return Finished(model, content, tables, series.fingerprint, seconds, notes)
 
 
 def forecast_file(model: Any, data: Path, out: Path, settings: ReadSettings, coverage: float | None) -> dict[str, Any]:

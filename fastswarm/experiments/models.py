@@ -65,3 +65,12 @@ class Reference:
         kind = ensemble.HistGradientBoostingClassifier if self.classifies else ensemble.HistGradientBoostingRegressor
         model = kind(random_state=self.seed % 2**32)
         return multioutput.MultiOutputRegressor(model) if several_targets else model
+
+
+def fit_or_keep_best(model: Any, fit: Any) -> None:
+    """After Ctrl-C, go on with the best model so far if there is one."""
+    try:
+        fit()
+    except KeyboardInterrupt:
+        if not hasattr(model, "trained_"):
+            raise

@@ -7,10 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from fastswarm.data.inspection import summarise
 from fastswarm.data.writing import write_table
 from fastswarm.experiments.executors import run_locally, run_on_cluster
-from fastswarm.experiments.forecast_run import Series
 from fastswarm.experiments.jobs import Data, Job
 from fastswarm.experiments.store import Store, run_key
 from fastswarm.files import StrPath
@@ -57,6 +55,5 @@ def runs_table(jobs: Sequence[Job], results: Sequence[Result], out: StrPath | No
 
 def warn_about_data(tables: Mapping[str, Data]) -> None:
     for name, data in tables.items():
-        summary = {"notes": data.notes, "warnings": []} if isinstance(data, Series) else summarise(data)
-        for note in summary["notes"] + summary["warnings"]:
+        for note in data.summary["notes"] + data.summary["warnings"]:
             warnings.warn(f"{name}: {note}", stacklevel=3)

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from fastswarm.data.dataset import load_dataset
-from fastswarm.data.inspection import summarise
 from fastswarm.data.splits import Splitter, oversampled
 from fastswarm.data.writing import write_table
 from fastswarm.settings.reading import DataSettings
@@ -77,10 +76,10 @@ def test_impossible_roles(plant, settings, message):
 
 def test_look_alike_labels_leaks_and_sentinels_are_pointed_out(plant):
     labels = np.repeat(["高温过热", "低温过热", "髙温过热", "type 1", "type 2"], [120, 20, 2, 48, 10])
-    (warning,) = summarise(load(plant.assign(wear=labels)))["warnings"]
+    (warning,) = load(plant.assign(wear=labels)).summary["warnings"]
     assert warning.endswith("classes: '髙温过热' (2) and '高温过热' (120)")
     plant.loc[:5, "温度"] = -999
-    leak, sentinel = summarise(load(plant.assign(copy=2 * plant["wear"] + 1), target="wear"))["warnings"]
+    leak, sentinel = load(plant.assign(copy=2 * plant["wear"] + 1), target="wear").summary["warnings"]
     assert "'copy' all but equals the target" in leak
     assert "--na-values=-999" in sentinel
 
