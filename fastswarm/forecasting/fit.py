@@ -13,7 +13,8 @@ from fastswarm.forecasting.windows import Windows, WindowShape, usable_cycles
 from fastswarm.kernels.parallel import Team
 from fastswarm.networks.committee import Committee
 from fastswarm.settings.variants import ForecastSettings
-from fastswarm.training.fit import MOST_RESIDUALS, Fit, Problem, fit_problem
+from fastswarm.training.fit import Fit, Problem, fit_problem
+from fastswarm.training.seating import MOST_RESIDUALS
 
 _LONGEST_AUTOMATIC_LAG = 200
 _MOST_TARGET_CELLS = 2_000_000  # the networks train on the latest origins that fit in this

@@ -86,33 +86,21 @@ def gather(rows: Record, position: int, jump: int, count: int, chunk: Floats) ->
 
 
 @block
-def fetch(rows: Record, start: int, count: int, spare: Floats) -> Floats:
-    """The chunk that begins at row `start`, copied into `spare` only if it is not packed already."""
-    if rows.packed:
-        return floats(rows.packed) + start // CHUNK * chunk_units(rows) * PITCH
-    gather(rows, start, _NEXT, count, spare)
-    return spare
+def packed_chunk(rows: Record, start: int) -> Floats:
+    return floats(rows.packed) + start // CHUNK * chunk_units(rows) * PITCH
 
 
 @block
-def shuffle(seed: int, epoch: int, count: int) -> tuple[int, int]:
-    """An epoch's (first, jump). A jump coprime to `count` visits each row once, and needs no memory."""
-    bits = np.uint64(seed) + np.uint64(epoch) * np.uint64(0x9E3779B97F4A7C15)  # SplitMix64
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    first, jump = int(np.int64(bits >> np.uint64(33))) % count, int(np.int64(bits & np.uint64(2**31 - 1))) % count
-    while True:
-        divisor, rest = count, jump
-        while rest:
-            divisor, rest = rest, divisor % rest
-        if divisor == 1:
-            return first, jump
-        jump += 1
+def fetch(rows: Record, start: int, count: int, spare: Floats) -> Floats:
+    """The chunk that begins at row `start`, copied into `spare` only if it is not packed already."""
+    if rows.packed:
+        return packed_chunk(rows, start)
+    gather(rows, start, _NEXT, count, spare)
+    return spare
 
 
 @task(ROWS)
 def pack(rows: Record, part: int, scratch: Floats) -> None:
     """Write chunk number `part` of `rows.packed`."""
     start = part * CHUNK
-    chunk = floats(rows.packed) + part * chunk_units(rows) * PITCH
-    gather(rows, start, _NEXT, min(CHUNK, rows.count - start), chunk)
+    gather(rows, start, _NEXT, min(CHUNK, rows.count - start), packed_chunk(rows, start))

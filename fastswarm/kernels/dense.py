@@ -8,6 +8,8 @@ from fastswarm.kernels.jit import block
 from fastswarm.kernels.pointers import Floats
 from fastswarm.kernels.registers import combine_backward, combine_forward, correlate_block
 
+_CACHED_INPUTS = 72  # a tile of this many inputs stays in the first-level cache for all the outputs
+
 
 @block
 def _next_size(remaining: int, largest: int) -> int:
@@ -20,11 +22,15 @@ def _next_size(remaining: int, largest: int) -> int:
 @block
 def forward(weights: Floats, source: Floats, inputs: int, out: Floats, outputs: int, rows: int) -> None:
     for row in range(0, rows, TILE):
-        unit = 0
-        while unit < outputs:
-            size = _next_size(outputs - unit, COMBINE_UNITS)
-            combine_forward(weights + unit, outputs, source + row, inputs + 1, out + (unit * PITCH + row), size)
-            unit += size
+        first = 0
+        while first <= inputs:
+            count, unit = _next_size(inputs + 1 - first, _CACHED_INPUTS), 0
+            line, tile = weights + first * outputs, source + (first * PITCH + row)
+            while unit < outputs:
+                size = _next_size(outputs - unit, COMBINE_UNITS)
+                combine_forward(line + unit, outputs, tile, count, out + (unit * PITCH + row), size, first > 0)
+                unit += size
+            first += count
 
 
 @block
@@ -35,19 +41,31 @@ def backward(weights: Floats, slopes: Floats, inputs: int, deltas: Floats, outpu
         while unit < inputs:
             size = _next_size(inputs - unit, COMBINE_UNITS)
             out = slopes + (unit * PITCH + row)
-            combine_backward(weights + unit * outputs, outputs, deltas + row, outputs, out, size)
+            combine_backward(weights + unit * outputs, outputs, deltas + row, outputs, out, size, True)
             unit += size
 
 
 @block
-def correlate(left: Floats, lefts: int, right: Floats, rights: int, rows: int, out: Floats, width: int) -> None:
+def correlate(
+    left: Floats, lefts: int, right: Floats, rights: int, rows: int, out: Floats, width: int, ahead: Floats
+) -> None:
     """out[i, j] += left[i] . right[j]: the weight gradient, and any Gram matrix. `rows` is rounded up to LANES."""
-    i = 0
+    i = fetched = 0
     while i < lefts:
         height = _next_size(lefts - i, CORRELATE_LEFT)
         j = 0
         while j < rights:
             size = _next_size(rights - j, CORRELATE_RIGHT)
-            correlate_block(left + i * PITCH, height, right + j * PITCH, size, rows, out + (i * width + j), width)
+            correlate_block(
+                left + i * PITCH,
+                height,
+                right + j * PITCH,
+                size,
+                rows,
+                out + (i * width + j),
+                width,
+                ahead + fetched * PITCH,
+            )
+            fetched = min(fetched + 1, lefts)
             j += size
         i += height

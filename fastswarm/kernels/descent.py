@@ -1,18 +1,26 @@
 """Gradient-descent tasks.
 
 A step's gradient is the sum of its parts, in order. `train` does all of a network's parts on one core;
-`part_gradient` and `apply_parts` do the same arithmetic with the parts on different cores.
+`train_together` does the same arithmetic on as many cores as join in. Both take steps `net.step` to `net.stop`.
 A gradient buffer is `length` sums and one vector of loss.
 """
 
+import numpy as np
+
 from fastswarm.kernels import passes
-from fastswarm.kernels.batches import MAX_PARTS, chunk_units, fetch, gather, padded, part_rows, shuffle
+from fastswarm.kernels.atomics import increment, wait_until
+from fastswarm.kernels.batches import MAX_PARTS, chunk_units, gather, packed_chunk, padded, part_rows
 from fastswarm.kernels.host import CHUNK, PITCH, TILE
 from fastswarm.kernels.jit import block, task
-from fastswarm.kernels.pointers import Floats, Record, doubles, floats
+from fastswarm.kernels.noise import add_noise, shuffle, subkey
+from fastswarm.kernels.pointers import Floats, Record, doubles, floats, int64s
 from fastswarm.kernels.records import NETWORK, rows_at
 from fastswarm.kernels.updates import update
 from fastswarm.kernels.vector import load, store, total
+
+TAKEN, DONE, COUNTERS = 0, 16, 32  # int64 places in `net.counters`, on separate cache lines
+_SLICE_WEIGHTS = 2048
+_FIRST = np.int64(0)  # not a literal, for which Numba would compile the blocks again
 
 
 @block
@@ -31,74 +39,82 @@ def _part_count(net: Record) -> int:
 
 
 @block
-def _add_gradient(net: Record, first_row: int, stop_row: int, scratch: Floats, sums: Floats) -> None:
-    """Add these rows of the current batch to `sums`, each sum once per chunk."""
+def _add_gradient(net: Record, step: int, first_row: int, stop_row: int, scratch: Floats, sums: Floats) -> None:
+    """Add these rows of the step's batch to `sums`, each sum once per chunk."""
     rows = rows_at(net.rows)
-    work, position, jump = scratch + chunk_units(rows) * PITCH, 0, 0
+    work, position, jump = scratch + chunk_units(rows) * PITCH, 0, 1
     if net.batch:
-        epoch, index = divmod(net.step, _steps_per_epoch(net))
+        epoch, index = divmod(step, _steps_per_epoch(net))
         position, jump = shuffle(net.seed, epoch, rows.count)
         position += index * net.batch * jump
     for start in range(first_row, stop_row, CHUNK):
-        count, chunk = min(CHUNK, stop_row - start), scratch
-        if net.batch:
+        count, chunk, key = min(CHUNK, stop_row - start), scratch, subkey(subkey(~net.seed, step + 1), start + 1)
+        lanes = padded(count)
+        if net.batch or net.input_noise or not rows.packed:
             gather(rows, (position + start * jump) % rows.count, jump, count, chunk)
         else:
-            chunk = fetch(rows, start, count, scratch)
-        lanes = padded(count)
-        values = passes.forward(net, chunk, lanes, work)
+            chunk = packed_chunk(rows, start)
+        if net.input_noise:
+            add_noise(chunk, rows.inputs, lanes, net.input_noise, key)
+        values = passes.forward(net, chunk, lanes, work, key)
         passes.add_loss(net, chunk, lanes, values, sums + net.length)
         passes.backward(net, lanes, values)
-        passes.add_gradient(net, chunk, count, work, sums)
+        passes.add_gradient(net, chunk, count, work, sums, chunk + chunk_units(rows) * PITCH)
 
 
 @block
-def _add_part(net: Record, sums: Floats, part: Floats) -> None:
-    for at in range(0, net.length + TILE, TILE):
+def _add_part(sums: Floats, part: Floats, first: int, stop: int) -> None:
+    for at in range(first, stop, TILE):
         store(sums, at, load(sums, at) + load(part, at))
 
 
 @block
-def _step(net: Record, sums: Floats) -> None:
+def _apply(net: Record, step: int, sums: Floats, first: int, stop: int) -> None:
+    """Use up that range of a gradient buffer."""
     batch = _batch_rows(net)
-    if net.curve:
+    if net.curve and stop > net.length:
         steps = _steps_per_epoch(net)
-        doubles(net.curve)[(net.step - net.cycle_start) // steps] += total(load(sums, net.length)) / (batch * steps)
-    update(net, sums, batch, rows_at(net.rows).count)
-    net.step += 1
+        doubles(net.curve)[(step - net.cycle_start) // steps] += total(load(sums, net.length)) / (batch * steps)
+    update(net, step, sums, batch, rows_at(net.rows).count, first, min(stop, net.length))
 
 
 @task(NETWORK)
 def train(net: Record, part: int, scratch: Floats) -> None:
-    """Take steps until `net.stop`."""
     size, batch = net.length + TILE, _batch_rows(net)
     span = part_rows(batch, MAX_PARTS)
     span = batch if span == CHUNK else span  # parts of one chunk can add straight to the total, with the same bits
-    while net.step < net.stop:
+    for step in range(net.step, net.stop):
         for start in range(0, batch, span):
             sums = scratch + (size if start else 0)
             passes.fill(sums, size, 0.0)
-            _add_gradient(net, start, min(batch, start + span), scratch + 2 * size, sums)
+            _add_gradient(net, step, start, min(batch, start + span), scratch + 2 * size, sums)
             if start:
-                _add_part(net, scratch, sums)
-        _step(net, scratch)
+                _add_part(scratch, sums, _FIRST, size)
+        _apply(net, step, scratch, _FIRST, size)
 
 
 @task(NETWORK)
-def part_gradient(net: Record, part: int, scratch: Floats) -> None:
-    """Write gradient buffer number `part` of `net.out`."""
-    if net.step < net.stop and part < _part_count(net):
-        size, batch = net.length + TILE, _batch_rows(net)
-        span, sums = part_rows(batch, MAX_PARTS), floats(net.out) + part * size
-        passes.fill(sums, size, 0.0)
-        _add_gradient(net, part * span, min(batch, (part + 1) * span), scratch, sums)
+def train_together(net: Record, helper: int, scratch: Floats) -> None:
+    """Take tickets up to `net.last_ticket`: in each step, one per part and then one per slice of the weights.
 
-
-@task(NETWORK)
-def apply_parts(net: Record, part: int, scratch: Floats) -> None:
-    """Take one step from the buffers that `part_gradient` wrote."""
-    if net.step < net.stop:
-        sums = floats(net.out)
-        for index in range(1, _part_count(net)):
-            _add_part(net, sums, sums + index * (net.length + TILE))
-        _step(net, sums)
+    A ticket waits only for earlier ones, which running threads hold, so any number of threads can finish the work.
+    `net.out` has a gradient buffer for each part.
+    """
+    size, batch, parts = net.length + TILE, _batch_rows(net), _part_count(net)
+    span, slices, buffers = part_rows(batch, MAX_PARTS), min(parts, 1 + size // _SLICE_WEIGHTS), floats(net.out)
+    counters, end = int64s(net.counters), min(net.last_ticket, (net.stop - net.step) * (parts + slices))
+    ticket = increment(counters + TAKEN)
+    while ticket < end:
+        step, turn = net.step + ticket // (parts + slices), ticket % (parts + slices)
+        wait_until(counters + DONE, ticket - turn % parts)
+        if turn < parts:
+            sums = buffers + turn * size
+            passes.fill(sums, size, 0.0)
+            _add_gradient(net, step, turn * span, min(batch, (turn + 1) * span), scratch, sums)
+        else:
+            first, stop = padded((turn - parts) * size // slices), padded((turn - parts + 1) * size // slices)
+            for part in range(1, parts):
+                _add_part(buffers, buffers + part * size, first, stop)
+            _apply(net, step, buffers, first, stop)
+        increment(counters + DONE)
+        ticket = increment(counters + TAKEN)

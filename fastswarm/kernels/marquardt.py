@@ -39,7 +39,8 @@ def linearise(net: Record, part: int, scratch: Floats) -> None:
         chunk, count = fetch(rows, start, count, spare), padded(count)
         targets = chunk + (rows.inputs + 1) * PITCH
         for output in range(rows.targets):
-            values = passes.forward(net, chunk, count, work)  # again, because `backward` uses up the slopes
+            # Again for each output, because `backward` uses up the slopes.
+            values = passes.forward(net, chunk, count, work, passes.NO_DROPOUT)
             deltas = passes.deltas_of(values, rows.targets)
             for row in range(0, count, TILE):
                 root, at = sqrt(load(targets, rows.targets * PITCH + row)), output * PITCH + row

@@ -21,7 +21,7 @@ def add_gram(units: Floats, size: int, rows: int, strip: Floats, gram: Doubles) 
         width = top + height
         for at in range(height * width):
             strip[at] = 0.0
-        dense.correlate(units + top * PITCH, height, units, width, rows, strip, width)
+        dense.correlate(units + top * PITCH, height, units, width, rows, strip, width, units)
         for i in range(height):
             line = gram + (top + i) * size
             for j in range(width):

@@ -16,6 +16,7 @@ from numba import prange, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from fastswarm.kernels.atomics import increment
 from fastswarm.kernels.host import IS_X86
 from fastswarm.kernels.jit import block, kernel
 from fastswarm.kernels.pointers import address, aligned_zeros, int64s
@@ -25,14 +26,6 @@ _FLUSH_DENORMALS = 0x8040  # MXCSR flush-to-zero and denormals-are-zero
 _SIGNATURE = "void(UniTuple(intp, 5), intp, intp, intp, intp, intp)"
 
 Job = tuple[int, int, int, int, int]  # task, records, bytes per record, record count, the call to stop at
-
-
-@intrinsic
-def _claim(_: Any, counter: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.atomic_rmw("add", args[0], ir.IntType(64)(1), "monotonic")
-
-    return types.int64(counter), emit
 
 
 @intrinsic
@@ -63,10 +56,10 @@ def _call(_: Any, task: Any, record: Any, part: Any, scratch: Any) -> Any:
 @block
 def _work(job: Job, counter: int, scratch: int) -> None:
     task, records, size, count, stop = job
-    index = _claim(int64s(counter))
+    index = increment(int64s(counter))
     while index < stop:
         _call(task, records + index % count * size, index // count, scratch)  # one part's rows stay in cache
-        index = _claim(int64s(counter))
+        index = increment(int64s(counter))
 
 
 @kernel(_SIGNATURE)

@@ -3,13 +3,18 @@
 `work` holds, for each layer in turn, its values, a unit of ones and its deltas.
 """
 
+import numpy as np
+
 from fastswarm.kernels import dense
 from fastswarm.kernels.activations import activate
 from fastswarm.kernels.host import PITCH, TILE
 from fastswarm.kernels.jit import block
 from fastswarm.kernels.losses import cross_entropy, squared_error
+from fastswarm.kernels.noise import drop_out, subkey
 from fastswarm.kernels.pointers import Floats, Record, floats, int64s
 from fastswarm.kernels.vector import splat, store
+
+NO_DROPOUT = np.int64(0)  # not a literal, for which Numba would compile `forward` again
 
 
 @block
@@ -29,14 +34,16 @@ def next_layer(values: Floats, width: int) -> Floats:
 
 
 @block
-def forward(net: Record, chunk: Floats, rows: int, work: Floats) -> Floats:
-    """Return the output layer's values, before any softmax."""
+def forward(net: Record, chunk: Floats, rows: int, work: Floats, key: int) -> Floats:
+    """Return the output layer's values, before any softmax. A `key` other than NO_DROPOUT draws the dropout."""
     sizes, weights, source = int64s(net.sizes), floats(net.weights), chunk
     for layer in range(net.layers):
         inputs, width = sizes[layer], sizes[layer + 1]
         dense.forward(weights, source, inputs, work, width, rows)
         if layer < net.layers - 1:
             activate(net.activation, work, deltas_of(work, width), width, rows)
+            if key != NO_DROPOUT and net.dropout:
+                drop_out(work, deltas_of(work, width), width, rows, net.dropout, subkey(key, layer + 1))
             fill(work + width * PITCH, rows, 1.0)
         weights, source, work = weights + (inputs + 1) * width, work, next_layer(work, width)
     return source
@@ -75,9 +82,12 @@ def backward(net: Record, rows: int, values: Floats) -> None:
 
 
 @block
-def add_gradient(net: Record, chunk: Floats, rows: int, work: Floats, gradient: Floats) -> None:
+def add_gradient(net: Record, chunk: Floats, rows: int, work: Floats, gradient: Floats, following: Floats) -> None:
+    """`following` is the chunk that will be read next."""
     sizes, source = int64s(net.sizes), chunk
     for layer in range(net.layers):
         inputs, width = sizes[layer], sizes[layer + 1]
-        dense.correlate(source, inputs + 1, deltas_of(work, width), width, rows, gradient, width)
+        dense.correlate(
+            source, inputs + 1, deltas_of(work, width), width, rows, gradient, width, source if layer else following
+        )
         gradient, source, work = gradient + (inputs + 1) * width, work, next_layer(work, width)

@@ -36,7 +36,7 @@ def predict(job: Record, part: int, scratch: Floats) -> None:
     chunk = fetch(source, start, count, spare)
     for member in range(job.n_members):
         net = network_at(job.members + member * _NETWORK_BYTES)
-        values = passes.forward(net, chunk, rows, spare + chunk_units(source) * PITCH)
+        values = passes.forward(net, chunk, rows, spare + chunk_units(source) * PITCH, passes.NO_DROPOUT)
         for row in range(0, rows, TILE):
             if net.classifies:
                 softmax(values, width, row)

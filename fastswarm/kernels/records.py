@@ -26,13 +26,15 @@ NETWORK = record(
     "sizes layers activation classifies length "
     # Vectors of that length: the weights, 1 where the penalty applies, and the trainer's memory.
     "weights penalised velocity variance "
-    # The ROWS in use, and how a batch (0: all rows) is drawn from them.
+    # The ROWS in use, the rows per batch (0: all), and the seed of the batches and the noise.
     "rows batch seed "
+    # Threads that train it together: their counters, and the ticket to stop at.
+    "counters last_ticket "
     # Progress: the next step, the step to stop at, and the cosine cycle (0 steps: a constant rate).
     "adam step stop cycle_start cycle_steps "
     # Results: the loss per epoch, and whatever the running task writes.
     "curve out",
-    "learning_rate alpha momentum variance_decay damping",
+    "learning_rate alpha dropout input_noise momentum variance_decay damping",
 )
 
 input_at = record_reader(INPUT)

@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from fastswarm.kernels.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, LANES, PITCH
-from fastswarm.kernels.vector import FLOATS, emit_call, emit_load, emit_shuffle, emit_splat, emit_store
+from fastswarm.kernels.vector import FLOATS, emit_call, emit_load, emit_prefetch, emit_shuffle, emit_splat, emit_store
 
 _INDEX = ir.IntType(64)
 _POINTER = types.CPointer(types.float32)
@@ -64,9 +64,9 @@ def _at(builder: Any, pointer: Any, index: Any, stride: Any) -> Any:
 
 def _combiner(backward: bool) -> Any:
     @intrinsic
-    def combine(_: Any, weights: Any, width: Any, source: Any, sources: Any, out: Any, units: Any) -> Any:
+    def combine(_: Any, weights: Any, width: Any, source: Any, sources: Any, out: Any, units: Any, adds: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            weights, width, source, sources, out, units = args
+            weights, width, source, sources, out, units, adds = args
             source_stride, unit_stride = (1, width) if backward else (width, 1)
             for size in _each_size(builder, units, COMBINE_UNITS):
 
@@ -76,11 +76,18 @@ def _combiner(backward: bool) -> Any:
                     for unit in range(size):
                         yield emit_splat(builder, builder.load(_at(builder, first, unit, unit_stride))), rows
 
-                for unit, value in enumerate(_sum_products(builder, FLOATS, size, sources, 1, factors)):
-                    target = _at(builder, out, unit, PITCH)
-                    emit_store(builder, target, builder.fmul(value, emit_load(builder, target)) if backward else value)
+                sums = _sum_products(builder, FLOATS, size, sources, 1, factors)
+                targets = [_at(builder, out, unit, PITCH) for unit in range(size)]
+                with builder.if_else(adds) as (merged, fresh):
+                    with merged:
+                        merge = builder.fmul if backward else builder.fadd
+                        for target, value in zip(targets, sums, strict=True):
+                            emit_store(builder, target, merge(value, emit_load(builder, target)))
+                    with fresh:
+                        for target, value in zip(targets, sums, strict=True):
+                            emit_store(builder, target, value)
 
-        return types.void(_POINTER, types.intp, _POINTER, types.intp, _POINTER, types.intp), emit
+        return types.void(_POINTER, types.intp, _POINTER, types.intp, _POINTER, types.intp, types.boolean), emit
 
     return combine
 
@@ -114,11 +121,16 @@ def _add_lanes(builder: Any, vectors: list[Any]) -> list[Any]:
 
 
 @intrinsic
-def correlate_block(_: Any, left: Any, lefts: Any, right: Any, rights: Any, rows: Any, out: Any, width: Any) -> Any:
-    """out[i, j] += sum over rows of left[i] * right[j], for one register block of i and j."""
+def correlate_block(
+    _: Any, left: Any, lefts: Any, right: Any, rights: Any, rows: Any, out: Any, width: Any, ahead: Any
+) -> Any:
+    """out[i, j] += sum over rows of left[i] * right[j], for one register block of i and j.
+
+    Meanwhile the unit at `ahead` is brought into the cache.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        left, lefts, right, rights, rows, out, width = args
+        left, lefts, right, rights, rows, out, width, ahead = args
         for height in _each_size(builder, lefts, CORRELATE_LEFT):
             for size in _each_size(builder, rights, CORRELATE_RIGHT):
 
@@ -126,6 +138,7 @@ def correlate_block(_: Any, left: Any, lefts: Any, right: Any, rights: Any, rows
                     def read(chunk: Any, unit: int) -> Any:
                         return emit_load(builder, _at(builder, builder.gep(chunk, [row]), unit, PITCH), LANES)
 
+                    emit_prefetch(builder, builder.gep(ahead, [row]))
                     held = [read(right, j) for j in range(size)]
                     for i in range(height):
                         streamed = read(left, i)
@@ -142,4 +155,4 @@ def correlate_block(_: Any, left: Any, lefts: Any, right: Any, rights: Any, rows
                     target = _at(builder, out, i, width)
                     emit_store(builder, target, builder.fadd(emit_load(builder, target, size), line))
 
-    return types.void(_POINTER, types.intp, _POINTER, types.intp, types.intp, _POINTER, types.intp), emit
+    return types.void(_POINTER, types.intp, _POINTER, types.intp, types.intp, _POINTER, types.intp, _POINTER), emit

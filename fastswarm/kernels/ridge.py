@@ -25,7 +25,8 @@ def fit_output_layer(net: Record, part: int, scratch: Floats) -> None:
     for start in range(0, rows.count, CHUNK):
         count = min(CHUNK, rows.count - start)
         chunk, count = fetch(rows, start, count, spare), padded(count)
-        last = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH) + -(2 * hidden + 1) * PITCH
+        values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH, passes.NO_DROPOUT)
+        last = values + -(2 * hidden + 1) * PITCH
         targets = chunk + (rows.inputs + 1) * PITCH
         for row in range(0, count, TILE):
             root = sqrt(load(targets, rows.targets * PITCH + row))

@@ -37,7 +37,7 @@ def roll(job: Record, part: int, scratch: Floats) -> None:
             shape_input(input_at(rows.specs + unit * _INPUT_BYTES), raw, lanes, scratch + unit * PITCH)
         for member in range(job.n_members):
             net = network_at(job.members + member * _NETWORK_BYTES)
-            output = passes.forward(net, scratch, lanes, scratch + chunk_units(rows) * PITCH)
+            output = passes.forward(net, scratch, lanes, scratch + chunk_units(rows) * PITCH, passes.NO_DROPOUT)
             for lane in range(count):
                 forecast[lane] += job.spread / job.n_members * output[lane]
         for lane in range(count):

@@ -20,7 +20,7 @@ def score(net: Record, part: int, scratch: Floats) -> None:
     for start in range(part * size, min(rows.count, (part + 1) * size), CHUNK):
         count = min(CHUNK, rows.count - start)
         chunk, count = fetch(rows, start, count, spare), padded(count)
-        values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH)
+        values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH, passes.NO_DROPOUT)
         passes.add_loss(net, chunk, count, values, sums)
         targets = chunk + (rows.inputs + 1) * PITCH
         measure(values, outputs, targets, targets + rows.targets * PITCH, count, sums)

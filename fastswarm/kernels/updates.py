@@ -12,25 +12,25 @@ WARM_UP = 0.1  # share of a cosine cycle
 
 
 @block
-def _scheduled_rate(net: Record) -> float:
+def _scheduled_rate(net: Record, step: int) -> float:
     if net.cycle_steps == 0:
         return net.learning_rate
-    progress = (net.step - net.cycle_start + 0.5) / net.cycle_steps
+    progress = (step - net.cycle_start + 0.5) / net.cycle_steps
     return net.learning_rate * min(1.0, progress / WARM_UP) * (0.5 + 0.5 * math.cos(math.pi * progress))
 
 
 @block
-def update(net: Record, sums: Floats, batch: int, count: int) -> None:
-    """Descend mean loss + alpha |W|^2 / (2 count), given the gradient `sums` of `batch` rows."""
+def update(net: Record, step: int, sums: Floats, batch: int, count: int, first: int, stop: int) -> None:
+    """Move weights `first` to `stop` down mean loss + alpha |W|^2 / (2 count), given the gradient `sums` of a batch."""
     weights, velocity, variance = floats(net.weights), floats(net.velocity), floats(net.variance)
     penalised, momentum, decay = floats(net.penalised), net.momentum, net.variance_decay
-    rate, share, penalty, adam = _scheduled_rate(net), 1.0 / batch, net.alpha / count, net.adam
+    rate, share, penalty, adam = _scheduled_rate(net, step), 1.0 / batch, net.alpha / count, net.adam
     epsilon = 0.0
     if adam:  # both bias corrections, folded into the scalars
-        correction = math.sqrt(1.0 - decay ** (net.step + 1))
-        rate *= correction * (1.0 - momentum) / (1.0 - momentum ** (net.step + 1))
+        correction = math.sqrt(1.0 - decay ** (step + 1))
+        rate *= correction * (1.0 - momentum) / (1.0 - momentum ** (step + 1))
         epsilon = ADAM_EPSILON * correction
-    for at in range(0, net.length, TILE):
+    for at in range(first, stop, TILE):
         weight = load(weights, at)
         gradient = load(sums, at) * share + penalty * load(penalised, at) * weight
         move = momentum * load(velocity, at) + gradient

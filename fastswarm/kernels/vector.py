@@ -55,6 +55,13 @@ def emit_store(builder: Any, pointer: Any, value: Any) -> None:
     builder.store(value, builder.bitcast(pointer, value.type.as_pointer()), align=4)
 
 
+def emit_prefetch(builder: Any, pointer: Any) -> None:
+    """Ask for a line to be read into the second-level cache. Any address is safe."""
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(prefetch, [builder.bitcast(pointer, cgutils.voidptr_t), _I32(0), _I32(2), _I32(1)])
+
+
 def emit_call(builder: Any, name: str, *args: Any) -> Any:
     kind = args[0].type
     signature = ir.FunctionType(kind, [kind] * len(args))
@@ -150,6 +157,19 @@ def load_centred(_: Any, doubles: Any, index: Any, fill: Any, centre: Any, scale
         return builder.fptrunc(builder.fmul(builder.fsub(x, centre), scale), FLOATS)
 
     return _vector(doubles, types.intp, types.float64, types.float64, types.float64), emit
+
+
+@intrinsic
+def uniforms(_: Any, key: Any, first: Any) -> Any:
+    """Numbers `first` onwards of the sequence a n + b (mod 2^32), scaled to [-1, 1]. The key's halves are a and b."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        halves = builder.lshr(args[0], args[0].type(32)), *args
+        a, b, first = (emit_splat(builder, builder.trunc(value, _I32)) for value in halves)
+        bits = builder.add(builder.mul(a, builder.add(first, ir.Constant(_INTEGERS, list(range(TILE))))), b)
+        return builder.fmul(builder.sitofp(bits, FLOATS), ir.Constant(FLOATS, 2.0**-31), flags=["contract"])
+
+    return _vector(types.int64, types.intp), emit
 
 
 @intrinsic

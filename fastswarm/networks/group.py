@@ -87,8 +87,12 @@ class Group:
         return max([architecture.scratch for architecture in self.architectures])
 
     @property
+    def costs(self) -> list[int]:
+        return [architecture.flops_per_row for architecture in self.architectures]
+
+    @property
     def flops_per_row(self) -> int:
-        return sum([architecture.flops_per_row for architecture in self.architectures])
+        return sum(self.costs)
 
     def use(self, rows: Sequence[Rows]) -> None:
         """Point the networks at `rows` in turn, starting over when the list runs out."""

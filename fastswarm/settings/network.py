@@ -101,6 +101,16 @@ class NetworkSettings(SwarmSettings):
     alpha: Any = setting(
         "auto", AUTO | number(0), "Weight penalty: alpha |W|^2 / 2 is added to the summed loss. 'auto' is searched."
     )
+    dropout: Any = setting(
+        "auto",
+        AUTO | number(0, 0.9),
+        "Share of hidden values silenced in each training step. 'auto' is searched along with `alpha`, or else 0.",
+    )
+    input_noise: Any = setting(
+        "auto",
+        AUTO | number(0),
+        "Standard deviation of noise on the scaled inputs in training. 'auto' is searched like `dropout`, for classes.",
+    )
     early_stopping: bool = setting(True, FLAG, "Train no longer than the validation rows reward.")
     patience: int = setting(50, integer(1), "Without racing: epochs without improvement before stopping.")
 

@@ -56,10 +56,7 @@ class Trained:
             name: getattr(outcome, name)
             for name in ("evaluations", "diverged", "final_diverged", "share_on_bounds", "stopped_by", "seconds")
         }
-        facts["members"] = [
-            {"network": str(design.architecture), "alpha": design.alpha, "learning_rate": design.learning_rate}
-            for design, _ in outcome.members
-        ]
+        facts["members"] = [{"network": str(design.architecture)} | design.rates for design, _ in outcome.members]
         if fit.reduction and fit.settings.reduction == "select":
             columns = fit.committee.inputs["column"][fit.reduction.matrix.argmax(axis=0)]
             facts["selected_features"] = list(dict.fromkeys(encoder.used[column].name for column in columns))

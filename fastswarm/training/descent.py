@@ -14,8 +14,7 @@ from fastswarm.kernels.pointers import aligned_zeros
 from fastswarm.networks.group import Group, count_parts, slice_addresses
 from fastswarm.networks.rows import Rows
 
-_CORE_CACHE_BYTES = 1 << 20
-_SHARED_STEP_FLOPS = 4e6  # per thread; a smaller step is over before the threads have met
+_SHARED_STEP_FLOPS = 5e5  # a smaller step is over before the threads have met
 _MOST_PARTIAL_BYTES = 64 << 20
 
 
@@ -55,8 +54,7 @@ class Descent:
 
         step_flops = (batch or longest) * group.flops_per_row
         parts = max([count_parts(batch or len(selection)) for selection in rows])
-        streams = not batch and len(group) > 1 and 4 * longest * rows[0].table.inputs > _CORE_CACHE_BYTES
-        advance = _advance_by_parts if _shares_rows(group, parts, step_flops, streams, team) else _advance_whole
+        advance = _advance_together if _shares_rows(group, parts, step_flops, team) else _advance_whole
         most_steps = -(-longest // batch) if batch else 1
         stride = pause or max(1, int(SLICE_FLOPS * team.size / (step_flops * most_steps)))
         for done in range(0, most_epochs, stride):
@@ -67,23 +65,21 @@ class Descent:
                 start + (epochs if done + count == most_epochs else np.minimum(epochs, done + count)) * steps
             )
             advance(group, count * most_steps, parts, step_flops, team)
+            records["step"] = records["stop"]
             yield done + count
 
 
-def _shares_rows(group: Group, parts: int, step_flops: int, streams: bool, team: Team) -> bool:
+def _shares_rows(group: Group, parts: int, step_flops: int, team: Team) -> bool:
     """Whether threads should share each step's rows rather than take whole networks. The result is the same."""
-    if parts == 1 or step_flops < _SHARED_STEP_FLOPS * team.size:
+    if parts == 1 or step_flops < _SHARED_STEP_FLOPS * len(group):
         return False
-    if step_flops > SLICE_FLOPS * len(group):
-        return True
-    fits = 4 * parts * sum(architecture.length for architecture in group.architectures) < _MOST_PARTIAL_BYTES
-    return fits and (streams or _idle_share(group, team) > 0.15)
+    return step_flops > SLICE_FLOPS * len(group) or _idle_share(group, team) > 0.1
 
 
 def _idle_share(group: Group, team: Team) -> float:
     """How much longer than an even share the busiest thread works, when each takes whole networks."""
     loads = [0] * team.size
-    for cost in sorted((architecture.flops_per_row for architecture in group.architectures), reverse=True):
+    for cost in sorted(group.costs, reverse=True):
         heapq.heapreplace(loads, loads[0] + cost)
     return max(loads) * team.size / sum(loads) - 1
 
@@ -91,23 +87,27 @@ def _idle_share(group: Group, team: Team) -> float:
 def _advance_whole(group: Group, steps: int, parts: int, step_flops: int, team: Team) -> None:
     records, stride = group.records, max(1, int(SLICE_FLOPS * len(group) / step_flops))
     if group.architectures[0] is not group.architectures[-1]:  # largest first, so that threads finish together
-        order = np.argsort([-architecture.flops_per_row for architecture in group.architectures], kind="stable")
-        records = records[order]
+        records = records[np.argsort(np.negative(group.costs), kind="stable")]
     stop = records["stop"].copy()
     for _ in range(0, steps, stride):
         if steps > stride:
             records["stop"] = np.minimum(stop, records["step"] + stride)
         team.run(descent.train, records, 1, group.scratch, min(steps, stride) * step_flops)
-    group.records["step"] = group.records["stop"]
+        records["step"] = records["stop"]
 
 
-def _advance_by_parts(group: Group, steps: int, parts: int, step_flops: int, team: Team) -> None:
+def _advance_together(group: Group, steps: int, parts: int, step_flops: int, team: Team) -> None:
+    """Each network gets a thread, and threads that are left over or finish early join the others."""
     floats = parts * (max(architecture.length for architecture in group.architectures) + TILE)
-    at_once, scratch = max(1, _MOST_PARTIAL_BYTES // (4 * floats)), group.scratch
-    partials = aligned_zeros(min(at_once, len(group)), floats)
+    part_flops = step_flops / (parts * len(group))
+    at_once = max(1, int(min(len(group), _MOST_PARTIAL_BYTES / (4 * floats), SLICE_FLOPS / part_flops)))
+    buffers = aligned_zeros(at_once, 2 * descent.COUNTERS + floats)
+    counters, starts = buffers.view(np.int64), slice_addresses(buffers)
     for first in range(0, len(group), at_once):
         records = group.records[first : first + at_once]
-        records["out"] = slice_addresses(partials[: len(records)])
-        for _ in range(steps):
-            team.run(descent.part_gradient, records, parts, scratch, step_flops * len(records) / len(group))
-            team.run(descent.apply_parts, records)
+        records["counters"], records["out"] = starts[: len(records)], starts[: len(records)] + 8 * descent.COUNTERS
+        stride = max(1, int(SLICE_FLOPS * min(team.size, parts * len(records)) / (part_flops * len(records))))
+        for ticket in range(0, 2 * parts * steps, stride):  # a step has at most two tickets per part
+            counters[:, descent.TAKEN] = counters[:, descent.DONE] = ticket
+            records["last_ticket"] = ticket + stride
+            team.run(descent.train_together, records, min(parts, team.size), group.scratch)

@@ -12,7 +12,7 @@ from fastswarm.kernels.parallel import Team
 from fastswarm.kernels.records import RAMP
 from fastswarm.limits import MAX_CLASSES, MAX_MARQUARDT_WEIGHTS, MAX_ROWS, require_at_most, require_memory
 from fastswarm.networks.columns import Columns
-from fastswarm.networks.committee import Committee, Member, predict
+from fastswarm.networks.committee import Committee, Member
 from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows, Table
 from fastswarm.progress import progress
@@ -20,11 +20,11 @@ from fastswarm.settings.network import NetworkSettings
 from fastswarm.training import plan
 from fastswarm.training.fitness import Measure
 from fastswarm.training.pipeline import Outcome, Training
-from fastswarm.training.space import Space
+from fastswarm.training.seating import held_out_errors, held_out_rows
+from fastswarm.training.space import RATES, Space, untrained
 from fastswarm.training.trainers import make_trainer
 
 MOST_VALIDATION_ROWS = 100_000
-MOST_RESIDUALS = 5000
 
 
 @dataclass
@@ -114,8 +114,8 @@ def retrain(
     order = shuffled_rows(problem.features.n_rows, labels, rng)
     if labels is not None and getattr(settings, "oversample", False):
         order = oversampled(order, labels, rng)
-    group, curves = Group.of(start.architecture, start.weights[None]), np.zeros((1, max(1, epochs)))
-    group.records["alpha"], group.records["learning_rate"] = settings.alpha, settings.learning_rate
+    settings, curves = plan.resolve_noise(settings, problem.classes > 0), np.zeros((1, max(1, epochs)))
+    group = untrained(start.architecture, start.weights[None], {name: getattr(settings, name) for name in RATES})
     rows = Rows(_table(problem, committee.inputs, committee.target_scale), order)
     *_, done = make_trainer(settings.trainer, settings).train(group, [rows], curves.size, Team(settings.n_jobs), curves)
     if not np.isfinite(group.weights(0)).all():
@@ -174,15 +174,9 @@ def train(
 
 def held_out_residuals(outcome: Outcome, tables: list[Table], splits: list[Split], team: Team) -> np.ndarray:
     """Sorted absolute errors of the finalists' mean, each fold's networks on the rows that they did not see."""
-    errors = []
-    for fold, (_, valid) in enumerate(splits):
-        order = valid[: MOST_RESIDUALS // len(splits)]
-        outputs = [
-            predict(finalist.networks[fold : fold + 1], Rows(tables[finalist.design.table], order), team)
-            for finalist in outcome.finalists
-        ]
-        errors.append(np.mean(outputs, axis=0) - Rows(tables[0], order).read(team)[:, tables[0].inputs :])
-    return np.sort(np.abs(np.concatenate(errors)), axis=0)
+    orders = held_out_rows(splits)
+    errors = sum(held_out_errors(finalist, tables, orders, team) for finalist in outcome.finalists)
+    return np.sort(np.abs(errors), axis=0) / len(outcome.finalists)
 
 
 def _validation_splits(splitter: Splitter, settings: NetworkSettings) -> list[Split]:

@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from fastswarm.search.loop import Generation, Search
 from fastswarm.training import plan, subsets
 from fastswarm.training.fitness import Candidate, Fitness, Folds, Measure
 from fastswarm.training.ridge import best_sharpness, sharpen
+from fastswarm.training.seating import Seat, seat_greedily, seat_in_order
 from fastswarm.training.space import Design, Space
 from fastswarm.training.trainers import make_trainer
 
@@ -33,7 +34,7 @@ _RESCUE_ROWS = 2048
 @dataclass
 class Outcome:
     members: list[tuple[Design, Member]] = field(default_factory=list)
-    finalists: list[Candidate] = field(default_factory=list)  # as they were before seeing the validation rows
+    finalists: list[Candidate] = field(default_factory=list)  # one per member, before it saw the validation rows
     history: list[tuple[Any, ...]] = field(default_factory=list)
     loss_curve: np.ndarray = field(default_factory=lambda: np.zeros(0))
     evaluations: int = 0
@@ -65,6 +66,7 @@ class Training:
         self.fitness = Fitness(space, self.folds, team, entrants, measure)
         self.trainer = make_trainer(settings.trainer, settings)
         self.outcome = Outcome()
+        self._seats: list[Seat] = []
         self._final: Group | None = None
 
     def run(self, began: float) -> Outcome:
@@ -138,7 +140,7 @@ class Training:
     def _race(self) -> None:
         """Train the leaders on in ever longer rounds. One that a round makes worse goes back, and stops."""
         leaders, epochs = self.fitness.leaders, max(1, self.settings.fitness_epochs)
-        runners, out_of_time = list(leaders), False
+        runners, places, out_of_time = list(leaders), len(leaders), False
         for number in range(1, plan.EFFORTS[self.settings.effort].race_rounds + 1):
             epochs *= plan.RACE_FACTOR
             designs, group = self._lineup(runners, from_start=False)
@@ -153,9 +155,19 @@ class Training:
                 if score < (runner.score if self.settings.early_stopping else math.inf):
                     runner.score, runner.networks, runner.epochs = score, networks, epochs
             leaders.sort(key=lambda candidate: candidate.score)
-            del leaders[max(self.finalist_count, len(leaders) // plan.RACE_FACTOR) :]
-            if out_of_time or not (runners := [leader for leader in leaders if leader.epochs == epochs]):
-                return
+            places = max(self.finalist_count, places // plan.RACE_FACTOR)
+            if out_of_time or not (runners := [leader for leader in leaders[:places] if leader.epochs == epochs]):
+                break
+        if self.settings.fitness == "mse" and self.fitness.measure is Group.measure:
+            self.team.deadline = math.inf
+            self._seats = seat_greedily(leaders, self.space.tables, self.splits, self.settings.n_members, self.team)
+
+    def _seated(self) -> list[Seat]:
+        return self._seats or seat_in_order(self.fitness.leaders, self.folds.count, self.settings.n_members)
+
+    def _members(self) -> list[Candidate]:
+        """Each seat's candidate, with its one network."""
+        return [replace(candidate, networks=candidate.networks[fold : fold + 1]) for candidate, fold in self._seated()]
 
     def _rehearse(self) -> None:
         """Do the final training without the validation rows, which then give its length and its honest errors."""
@@ -185,10 +197,9 @@ class Training:
         return sums[:, LOSS].reshape(len(designs), -1).sum(axis=1)
 
     def _finish(self) -> None:
-        settings, count = self.settings, self.settings.n_members
-        finalists = self.fitness.leaders[: self.finalist_count]
+        settings, finalists = self.settings, self._members()
         designs, group = self._lineup(finalists, from_start=not self.races)
-        group = group[:count]
+        group.records["seed"] ^= np.arange(len(group))  # seats that hold the same network go their own ways
         if settings.epochs == "auto" or (settings.early_stopping and not self.races):
             seen = min(1, plan.MOST_RACE_ROWS / len(self.all_rows))  # the race may have had fewer rows per epoch
             factor = plan.FINAL_SHARE * seen if self.races else 1
@@ -196,14 +207,13 @@ class Training:
         else:
             lengths = [settings.epochs] * len(finalists)
         everything = [Rows(table, self.all_rows) for table in self.space.tables]
-        rows = [everything[design.table] for design in designs for _ in range(self.folds.count)][:count]
-        epochs = np.repeat(lengths, self.folds.count)[:count]
+        rows, epochs = [everything[design.table] for design in designs], np.array(lengths)
         curves, self._final = np.zeros((len(group), epochs.max())), group
         for done in self.trainer.train(group, rows, epochs, self.team, curves):
             self.outcome.loss_curve = curves[0, : min(done, epochs[0])]
             self.report("Final epochs", done, epochs.max())
         if settings.trainer == "ridge" and self.space.tables[0].classes:
-            held_out = Group.joined([finalist.networks for finalist in finalists])
+            held_out = Group.joined([candidate.networks for candidate, _ in self._seated()])
             sharpen(group, best_sharpness(held_out, self.folds.valid(designs), self.team))
 
     def _lineup(self, candidates: Sequence[Candidate], from_start: bool) -> tuple[list[Design], Group]:
@@ -217,8 +227,8 @@ class Training:
                 for state in networks.states:
                     state[0] = 0
                     state[0, : len(candidate.start)] = candidate.start
-                networks.records["alpha"] = candidate.design.alpha
-            networks.records["learning_rate"] = candidate.design.learning_rate
+                networks.records["alpha"] = candidate.design.rates["alpha"]
+            networks.records["learning_rate"] = candidate.design.rates["learning_rate"]
             groups.append(networks)
         return [candidate.design for candidate in candidates], Group.joined(groups)
 
@@ -239,10 +249,9 @@ class Training:
             raise ValueError("every network diverged; lower learning_rate or weight_bounds, or choose another scaling")
 
     def _conclude(self) -> Outcome:
-        outcome, count = self.outcome, self.folds.count
-        outcome.finalists, outcome.diverged = self.fitness.leaders[: self.finalist_count], self.fitness.diverged
-        designs = [finalist.design for finalist in outcome.finalists for _ in range(count)][: self.settings.n_members]
-        earlier = Group.joined([finalist.networks for finalist in outcome.finalists])[: len(designs)]
+        outcome, members = self.outcome, self._members()
+        outcome.finalists, outcome.diverged = [candidate for candidate, _ in self._seated()], self.fitness.diverged
+        designs, earlier = [member.design for member in members], Group.joined([member.networks for member in members])
         # A final training that diverged, or was cut short while worse than before, gives way to what it started from.
         sample = [Rows(table, self.all_rows[:_RESCUE_ROWS]) for table in self.space.tables]
         rows, final = [sample[design.table] for design in designs], self._final or earlier

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastswarm.settings.network import NetworkSettings
-from fastswarm.training.space import Gene, among, logarithmic
+from fastswarm.training.space import Gene, among, logarithmic, zero_or_up_to
 from fastswarm.training.subsets import AUTOMATIC_FROM_ROWS
 
 
@@ -33,7 +33,11 @@ REFERENCE_ROWS = 1500
 SMALL_TABLE_ROWS = 5000
 MOST_RACE_ROWS = 500_000  # with subsets; only the final training sees more
 SEARCH = "sobol-init-de"  # keeps the swarm spread out, which the committee gains from
+GRADIENT_TRAINERS = {"minibatch", "adam", "momentum"}
 BINS, MOST_BIN_INPUTS = 16, 192
+ALPHAS = (0.002, 10), (0.02, 3)
+DROPOUTS = (0.3, 0.4), (0.45, 0.2)
+NOISE = 0.35, 0.4
 RACE_FACTOR = 3  # each round keeps a third of the runners and trains them three times as long
 FINAL_SHARE = 0.6  # the final training's length, against a finalist's best round
 
@@ -65,8 +69,10 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
         settings.epochs = 10 * short
     if settings.trainer == "ridge":
         settings.epochs, settings.fitness_epochs = 1, 1
-    if settings.learning_rate == "auto" and settings.trainer not in {"minibatch", "adam", "momentum"}:
+    if settings.learning_rate == "auto" and settings.trainer not in GRADIENT_TRAINERS:
         settings.learning_rate = 0.01  # unused, so not worth searching
+    settings = resolve_noise(settings, classifies)
+
     bins_suit = settings.reduction == "none" and settings.trainer == "minibatch" and settings.weight_bounds == "auto"
     if settings.bins == "auto" and not (bins_suit and bins_for(inputs)):
         settings.bins = 0
@@ -76,6 +82,19 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
         raise ValueError(
             "Levenberg-Marquardt needs a squared-error loss; for classes use trainer='minibatch' or 'adam'"
         )
+    return settings
+
+
+def resolve_noise(settings: NetworkSettings, classifies: bool) -> NetworkSettings:
+    """Whoever fixes the penalty has taken charge of regularisation, and gets no noise unasked."""
+    trainers = {settings.trainer, settings.fitness_trainer or settings.trainer}
+    searched = trainers == {"minibatch"} and settings.alpha == "auto"
+    if settings.dropout == "auto" and not searched:
+        settings.dropout = 0.0
+    if settings.input_noise == "auto" and not (searched and classifies and settings.scaling in {"robust", "standard"}):
+        settings.input_noise = 0.0
+    if (settings.dropout or settings.input_noise) and not trainers <= GRADIENT_TRAINERS:
+        raise ValueError("dropout and input_noise need trainer='minibatch', 'adam' or 'momentum'")
     return settings
 
 
@@ -111,8 +130,9 @@ def open_genes(settings: NetworkSettings, rows: int, classifies: bool) -> dict[s
     """The design choices still on "auto". Larger values of a gene never give a smaller network."""
     second_order = uses_marquardt(settings)
     genes = {
-        # Cross-entropy keeps rewarding larger weights, so it needs the stronger penalty.
-        "alpha": logarithmic(0.03, 20) if classifies else logarithmic(0.002, 20),
+        "alpha": logarithmic(*ALPHAS[classifies]),
+        "dropout": zero_or_up_to(*DROPOUTS[classifies]),
+        "input_noise": zero_or_up_to(*NOISE),
         "bins": among(0, 1),
         "activation": among("tanh", "silu") if second_order else among("tanh", "silu", "silu", "relu"),
         "learning_rate": logarithmic(0.02, 0.3) if settings.trainer == "momentum" else logarithmic(0.005, 0.04),

@@ -19,15 +19,22 @@ def logarithmic(low: float, high: float) -> Gene:
     return lambda share: low * math.pow(high / low, share)
 
 
+def zero_or_up_to(most: float, zeros: float) -> Gene:
+    """Zero over the first `zeros` of the range, then rising evenly."""
+    return lambda share: most * max(0.0, share - zeros) / (1 - zeros)
+
+
 def among(*options: Any) -> Gene:
     return lambda share: options[min(int(share * len(options)), len(options) - 1)]
+
+
+RATES = "alpha", "learning_rate", "dropout", "input_noise"  # settings that a network's record holds
 
 
 class Design(NamedTuple):
     architecture: Architecture
     table: int  # index into the space's tables
-    alpha: float
-    learning_rate: float
+    rates: dict[str, float]  # each of RATES
 
 
 class Batch(NamedTuple):
@@ -36,9 +43,10 @@ class Batch(NamedTuple):
     starts: Sequence[np.ndarray] | np.ndarray  # the starting weights of each design's first network
 
 
-def _networks(design: Design, weights: np.ndarray) -> Group:
-    group = Group.of(design.architecture, weights)
-    group.records["alpha"], group.records["learning_rate"] = design.alpha, design.learning_rate
+def untrained(architecture: Architecture, weights: np.ndarray, rates: dict[str, float]) -> Group:
+    group = Group.of(architecture, weights)
+    for name, value in rates.items():
+        group.records[name] = value
     return group
 
 
@@ -68,25 +76,27 @@ class Space:
         hidden = (chosen["width"],) * chosen["depth"] if "width" in chosen else settings.hidden_layer_sizes
         inputs, outputs, classifies = self.tables[table].ends
         shape = (inputs, *hidden, outputs), chosen.get("activation", settings.activation), classifies
-        alpha, rate = chosen.get("alpha", settings.alpha), chosen.get("learning_rate", settings.learning_rate)
-        return Design(Architecture(*shape), table, alpha, rate)
+        return Design(Architecture(*shape), table, {name: chosen.get(name, getattr(settings, name)) for name in RATES})
 
     def build(self, points: np.ndarray, copies: int) -> Batch:
         """`copies` untrained networks for each point, side by side. They last until the next call."""
         if self.genes:
             designs = [self.design(point) for point in points]
             starts = [self._starts(design, point[None], copies) for design, point in zip(designs, points, strict=True)]
-            group = Group.joined([_networks(design, start) for design, start in zip(designs, starts, strict=True)])
+            group = Group.joined(
+                [untrained(d.architecture, start, d.rates) for d, start in zip(designs, starts, strict=True)]
+            )
             batch = Batch(designs, group, [start[0] for start in starts])
         else:  # one design, so one allocation serves the whole search
             weights = self._starts(self.largest, points, copies)
             if len(weights) > len(self._blank):
-                self._reused = _networks(self.largest, weights)
+                self._reused = untrained(self.largest.architecture, weights, self.largest.rates)
                 self._blank = self._reused.records.copy()
             group = self._reused[: len(weights)]
             group.restart(self._blank, weights)
             batch = Batch([self.largest] * len(points), group, weights[::copies])
-        if "minibatch" in (self.settings.trainer, self.settings.fitness_trainer):
+        settings = self.settings
+        if "minibatch" in (settings.trainer, settings.fitness_trainer) or settings.dropout or settings.input_noise:
             group.records["seed"] = self.rng.integers(2**63, size=len(group))
         return batch
 
