@@ -95,14 +95,14 @@ def train(net: Record, part: int, scratch: Floats) -> None:
 
 @task(NETWORK)
 def train_together(net: Record, helper: int, scratch: Floats) -> None:
-    """Take tickets up to `net.last_ticket`: in each step, one per part and then one per slice of the weights.
+    """Take tickets up to `net.last`: in each step, one per part and then one per slice of the weights.
 
     A ticket waits only for earlier ones, which running threads hold, so any number of threads can finish the work.
     `net.out` has a gradient buffer for each part.
     """
     size, batch, parts = net.length + TILE, _batch_rows(net), _part_count(net)
     span, slices, buffers = part_rows(batch, MAX_PARTS), min(parts, 1 + size // _SLICE_WEIGHTS), floats(net.out)
-    counters, end = int64s(net.counters), min(net.last_ticket, (net.stop - net.step) * (parts + slices))
+    counters, end = int64s(net.counters), min(net.last, (net.stop - net.step) * (parts + slices))
     ticket = increment(counters + TAKEN)
     while ticket < end:
         step, turn = net.step + ticket // (parts + slices), ticket % (parts + slices)

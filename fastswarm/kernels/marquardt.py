@@ -6,7 +6,13 @@ from fastswarm.kernels import passes
 from fastswarm.kernels.batches import chunk_units, fetch, padded, part_rows
 from fastswarm.kernels.host import CHUNK, PITCH, TILE
 from fastswarm.kernels.jit import block, task
-from fastswarm.kernels.normal_equations import MAX_GRAM_PARTS, add_gram, back_substitute, factorise, inverse_diagonal
+from fastswarm.kernels.normal_equations import (
+    MAX_GRAM_PARTS,
+    add_gram,
+    back_substitute,
+    factorise_row,
+    inverse_diagonal,
+)
 from fastswarm.kernels.pointers import Floats, Record, doubles, floats, int64s
 from fastswarm.kernels.records import NETWORK, rows_at
 from fastswarm.kernels.vector import load, sqrt, store
@@ -29,12 +35,14 @@ def _jacobian(net: Record, chunk: Floats, rows: int, work: Floats, out: Floats) 
 
 @task(NETWORK)
 def linearise(net: Record, part: int, scratch: Floats) -> None:
-    """Add one part's rows to Gram matrix number `part`."""
+    """Add one part's rows to Gram matrix number `part`. The items are the part's chunks."""
     rows, size = rows_at(net.rows), passes.weight_count(net) + 1
     jacobian, spare = scratch, scratch + size * (PITCH + TILE)
     residuals, work = jacobian + (size - 1) * PITCH, spare + chunk_units(rows) * PITCH
     span = part_rows(rows.count, MAX_GRAM_PARTS)
-    for start in range(part * span, min(rows.count, (part + 1) * span), CHUNK):
+    for start in range(
+        part * span + net.first * CHUNK, min(rows.count, part * span + min(span, net.last * CHUNK)), CHUNK
+    ):
         count = min(CHUNK, rows.count - start)
         chunk, count = fetch(rows, start, count, spare), padded(count)
         targets = chunk + (rows.inputs + 1) * PITCH
@@ -56,20 +64,21 @@ def linearise(net: Record, part: int, scratch: Floats) -> None:
 def solve(net: Record, part: int, scratch: Floats) -> None:
     """Subtract (J'J + penalty + damping)^-1 gradient from the weights. `net.out` is used up.
 
-    If `net.curve` is set, it gets the trace of that inverse over the penalised weights.
+    If `net.curve` is set, the trace of that inverse over the penalised weights is added to it.
+    The items are the factor's rows, and then the terms of the trace.
     """
     count = passes.weight_count(net)
     matrix, weights, penalised = doubles(net.out), floats(net.weights), floats(net.penalised)
     step = matrix + count * (count + 1)
-    for i in range(count):
-        matrix[i * (count + 2)] += net.alpha * penalised[i] + net.damping
-        step[i] += net.alpha * penalised[i] * weights[i]
-    factorise(matrix, count, count + 1)
-    back_substitute(matrix, count, count + 1, step)
-    for i in range(count):
-        weights[i] -= step[i]
-    if net.curve:
-        trace = 0.0
+    for i in range(net.first, min(net.last, count + 1)):
+        if i < count:
+            matrix[i * (count + 2)] += net.alpha * penalised[i] + net.damping
+            step[i] += net.alpha * penalised[i] * weights[i]
+        factorise_row(matrix, count, count + 1, i)
+    if net.first <= count < net.last:
+        back_substitute(matrix, count, count + 1, step)
         for i in range(count):
-            trace += penalised[i] * inverse_diagonal(matrix, count, count + 1, i, doubles(scratch))
-        doubles(net.curve)[0] = trace
+            weights[i] -= step[i]
+    if net.curve:
+        for i in range(max(0, net.first - count - 1), min(count, net.last - count - 1)):
+            doubles(net.curve)[0] += penalised[i] * inverse_diagonal(matrix, count, count + 1, i, doubles(scratch))

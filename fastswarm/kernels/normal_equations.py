@@ -11,6 +11,7 @@ from fastswarm.kernels.jit import block, reordered_block
 from fastswarm.kernels.pointers import Doubles, Floats
 
 MAX_GRAM_PARTS = 16
+MOST_GRAM_BYTES = 256 << 20  # for all the networks that are solved at once
 
 
 @block
@@ -37,17 +38,16 @@ def dot(a: Doubles, b: Doubles, count: int) -> float:
 
 
 @block
-def factorise(matrix: Doubles, unknowns: int, size: int) -> None:
-    """Cholesky in place. Each row past `unknowns` is a right-hand side b, and becomes L^-1 b.
+def factorise_row(matrix: Doubles, unknowns: int, size: int, i: int) -> None:
+    """Row `i` of a Cholesky factor, in place. Each row past `unknowns` is a right-hand side b, and becomes L^-1 b.
 
     A matrix that is not positive definite gives NaN.
     """
-    for i in range(size):
-        line = matrix + i * size
-        for j in range(min(i + 1, unknowns)):
-            other = matrix + j * size
-            rest = line[j] - dot(line, other, j)
-            line[j] = math.sqrt(rest) if i == j else rest / other[j]
+    line = matrix + i * size
+    for j in range(min(i + 1, unknowns)):
+        other = matrix + j * size
+        rest = line[j] - dot(line, other, j)
+        line[j] = math.sqrt(rest) if i == j else rest / other[j]
 
 
 @block

@@ -131,6 +131,15 @@ class Team:
             if workers == 1 or not _try_together(self.size, arguments):
                 _alone(*arguments)
 
+    def run_in_stretches(
+        self, task: Any, records: np.ndarray, items: int, parts: int, scratch: int, flops: float
+    ) -> None:
+        """As `run`, where even one call may be too long: it does items `record.first` to `record.last` of `items`."""
+        stride = min(items, max(1, int(items * len(records) * parts * SLICE_FLOPS / flops)))
+        for first in range(0, items, stride):
+            records["first"], records["last"] = first, first + stride
+            self.run(task, records, parts, scratch, flops * stride / items)
+
 
 def _try_together(threads: int, arguments: tuple[Any, ...]) -> bool:
     """Decline where Numba would abort: its workqueue layer under two threads, and GNU OpenMP after a fork."""

@@ -28,8 +28,8 @@ NETWORK = record(
     "weights penalised velocity variance "
     # The ROWS in use, the rows per batch (0: all), and the seed of the batches and the noise.
     "rows batch seed "
-    # Threads that train it together: their counters, and the ticket to stop at.
-    "counters last_ticket "
+    # The stretch of a long task to do in this call, and the counters of threads that train together.
+    "first last counters "
     # Progress: the next step, the step to stop at, and the cosine cycle (0 steps: a constant rate).
     "adam step stop cycle_start cycle_steps "
     # Results: the loss per epoch, and whatever the running task writes.

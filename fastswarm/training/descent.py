@@ -109,5 +109,5 @@ def _advance_together(group: Group, steps: int, parts: int, step_flops: int, tea
         stride = max(1, int(SLICE_FLOPS * min(team.size, parts * len(records)) / (part_flops * len(records))))
         for ticket in range(0, 2 * parts * steps, stride):  # a step has at most two tickets per part
             counters[:, descent.TAKEN] = counters[:, descent.DONE] = ticket
-            records["last_ticket"] = ticket + stride
+            records["last"] = ticket + stride
             team.run(descent.train_together, records, min(parts, team.size), group.scratch)

@@ -74,7 +74,7 @@ class Fitness:
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         settings = self.space.settings
-        designs, group, _ = self.unfinished = self.space.build(points, self.folds.count)
+        designs, group, *_ = self.unfinished = self.space.build(points, self.folds.count)
         if settings.fitness_learning_rate:
             group.records["learning_rate"] = settings.fitness_learning_rate
         if settings.fitness_epochs:
@@ -87,13 +87,14 @@ class Fitness:
     def admit(self, scores: np.ndarray, epochs: int) -> None:
         """Let the batch in progress compete for a place among the leaders."""
         assert self.unfinished
-        (designs, group, starts), count = self.unfinished, self.folds.count
+        (designs, group, starts, borrowed), count = self.unfinished, self.folds.count
         for index, score in enumerate(scores.tolist()):
             if score == np.inf:
                 self.diverged += 1
             elif len(self.leaders) < self.keep or score < self.leaders[-1].score:
                 networks = group[index * count : (index + 1) * count]
-                self.leaders.append(Candidate(score, designs[index], networks.copy(), starts[index].copy(), epochs))
+                networks = networks.copy() if borrowed else networks
+                self.leaders.append(Candidate(score, designs[index], networks, starts[index].copy(), epochs))
                 self.leaders = sorted(self.leaders, key=lambda candidate: candidate.score)[: self.keep]
         self.unfinished = None
 

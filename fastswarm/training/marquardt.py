@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from fastswarm.kernels import marquardt
-from fastswarm.kernels.host import PITCH, TILE
+from fastswarm.kernels.host import CHUNK, PITCH, TILE
 from fastswarm.kernels.losses import LOSS
-from fastswarm.kernels.normal_equations import MAX_GRAM_PARTS
+from fastswarm.kernels.normal_equations import MAX_GRAM_PARTS, MOST_GRAM_BYTES
 from fastswarm.kernels.parallel import Team
 from fastswarm.networks.group import Group, count_parts, slice_addresses
 from fastswarm.networks.rows import Rows
 
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING, DAMPING_FACTOR = 1.0, 1e-7, 1e10, 4.0
 _SETTLING_EPOCHS = 10  # before these, the residuals say nothing about the noise
-_MOST_GRAM_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Marquardt:
         records, size = group.records, max(a.n_weights for a in group.architectures) + 1
         records["damping"] = np.where(records["damping"] > 0, np.minimum(records["damping"], 1e3), FIRST_DAMPING)
         parts = max(count_parts(len(selection), MAX_GRAM_PARTS) for selection in rows)
-        at_once = max(1, _MOST_GRAM_BYTES // (8 * (parts + 2) * size * size))
+        at_once = max(1, MOST_GRAM_BYTES // (8 * (parts + 2) * size * size))
         own_rows = [rows[index % len(rows)] for index in range(len(group))]
         errors = np.zeros(len(group))
         for epoch in range(np.max(epochs)):
@@ -85,7 +84,8 @@ def _linearise(group: Group, rows: list[Rows], size: int, parts: int, team: Team
     group.use(rows)
     group.records["out"] = slice_addresses(partials)
     flops = len(group) * len(rows[0]) * rows[0].table.targets * size * size
-    team.run(marquardt.linearise, group.records, parts, group.scratch + size * (PITCH + TILE), flops)
+    chunks, scratch = -(-max(map(len, rows)) // (MAX_GRAM_PARTS * CHUNK)), group.scratch + size * (PITCH + TILE)
+    team.run_in_stretches(marquardt.linearise, group.records, chunks, parts, scratch, flops)
     for gram, partial, architecture in zip(grams, partials, group.architectures, strict=True):
         cells = (architecture.n_weights + 1) ** 2
         partial[: parts * cells].reshape(parts, cells).sum(axis=0, out=gram[:cells])
@@ -96,7 +96,9 @@ def _solve(records: np.ndarray, grams: np.ndarray, team: Team, traces: np.ndarra
     """Both arguments are used up."""
     records["out"], records["curve"] = slice_addresses(grams), 0 if traces is None else slice_addresses(traces)
     size = int(grams.shape[1] ** 0.5) + 1
-    team.run(marquardt.solve, records, 1, 2 * size, 5 * len(records) * size**3)
+    items = size if traces is None else 2 * size
+    flops = 40 * len(records) * items * size**2  # a factor's rows wait on memory, so each product counts many times
+    team.run_in_stretches(marquardt.solve, records, items, 1, 2 * size, flops)
 
 
 def _weight_norms(group: Group) -> np.ndarray:

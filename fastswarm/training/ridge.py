@@ -7,10 +7,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from fastswarm.kernels import ridge
-from fastswarm.kernels.host import PITCH, TILE
+from fastswarm.kernels.host import CHUNK, PITCH, TILE
 from fastswarm.kernels.losses import LOSS
+from fastswarm.kernels.normal_equations import MOST_GRAM_BYTES
 from fastswarm.kernels.parallel import Team
-from fastswarm.networks.group import Group
+from fastswarm.networks.group import Group, slice_addresses
 from fastswarm.networks.rows import Rows
 
 
@@ -29,9 +30,13 @@ class Ridge:
             selection.pack(team)
         group.use(rows)
         size = max(a.sizes[-2] + 1 + a.sizes[-1] for a in group.architectures)
-        scratch = 2 * size * size + TILE + size * (PITCH + TILE) + group.scratch
-        flops = len(rows[0]) * (group.flops_per_row + len(group) * size * size)
-        team.run(ridge.fit_output_layer, group.records, 1, scratch, flops)
+        items, scratch = -(-max(map(len, rows)) // CHUNK) + size, size * (PITCH + TILE) + group.scratch
+        item_flops = CHUNK * (group.flops_per_row // len(group) + size * size)
+        grams = np.empty((min(len(group), max(team.size, MOST_GRAM_BYTES // (8 * size * size))), size * size))
+        for first in range(0, len(group), len(grams)):
+            records = group.records[first : first + len(grams)]
+            records["out"] = slice_addresses(grams)[: len(records)]
+            team.run_in_stretches(ridge.fit_output_layer, records, items, 1, scratch, len(records) * items * item_flops)
         if curves is not None:
             curves[:, 0] = group.measure(rows, team)[:, LOSS] / len(rows[0])
         yield 1

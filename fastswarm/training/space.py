@@ -41,6 +41,7 @@ class Batch(NamedTuple):
     designs: list[Design]
     group: Group
     starts: Sequence[np.ndarray] | np.ndarray  # the starting weights of each design's first network
+    borrowed: bool  # whether the next batch will reuse the networks' memory
 
 
 def untrained(architecture: Architecture, weights: np.ndarray, rates: dict[str, float]) -> Group:
@@ -79,14 +80,14 @@ class Space:
         return Design(Architecture(*shape), table, {name: chosen.get(name, getattr(settings, name)) for name in RATES})
 
     def build(self, points: np.ndarray, copies: int) -> Batch:
-        """`copies` untrained networks for each point, side by side. They last until the next call."""
+        """`copies` untrained networks for each point, side by side. """
         if self.genes:
             designs = [self.design(point) for point in points]
             starts = [self._starts(design, point[None], copies) for design, point in zip(designs, points, strict=True)]
             group = Group.joined(
                 [untrained(d.architecture, start, d.rates) for d, start in zip(designs, starts, strict=True)]
             )
-            batch = Batch(designs, group, [start[0] for start in starts])
+            batch = Batch(designs, group, [start[0] for start in starts], borrowed=False)
         else:  # one design, so one allocation serves the whole search
             weights = self._starts(self.largest, points, copies)
             if len(weights) > len(self._blank):
@@ -94,7 +95,7 @@ class Space:
                 self._blank = self._reused.records.copy()
             group = self._reused[: len(weights)]
             group.restart(self._blank, weights)
-            batch = Batch([self.largest] * len(points), group, weights[::copies])
+            batch = Batch([self.largest] * len(points), group, weights[::copies], borrowed=True)
         settings = self.settings
         if "minibatch" in (settings.trainer, settings.fitness_trainer) or settings.dropout or settings.input_noise:
             group.records["seed"] = self.rng.integers(2**63, size=len(group))

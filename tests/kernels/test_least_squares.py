@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from fastswarm.kernels import parallel
 from fastswarm.kernels.parallel import Team
 from fastswarm.training import marquardt
 from fastswarm.training.marquardt import Marquardt
@@ -55,3 +56,15 @@ def test_ridge_matches_the_normal_equations(seed):
     penalty = np.diag([0.7] * case.net.sizes[-2] + [0])
     expected = np.linalg.solve(hidden.T * row_weights @ hidden + penalty, hidden.T * row_weights @ targets)
     assert_allclose(case.net.layers(group.weights(0))[-1], expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("trainer", [Ridge(), Marquardt(True)])
+def test_returning_to_python_after_every_item_changes_no_bit(trainer, monkeypatch):
+    case, results = make_case(2, 9000, (3, 4, 2), False, "tanh"), []
+    for flops in parallel.SLICE_FLOPS, 1:
+        monkeypatch.setattr(parallel, "SLICE_FLOPS", flops)
+        group = case.group(3, alpha=0.1, step=20)
+        list(trainer.train(group, [case.rows], 2, Team()))
+        results.append(np.append(group.states, group.records["alpha"]))
+    assert_array_equal(*results)
+    assert not np.array_equal(group.weights(0), case.weights)

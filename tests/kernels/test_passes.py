@@ -18,9 +18,9 @@ def train(trainer, group, case, epochs, threads=1):
     return curves
 
 
-def kernel_gradient(case):
+def kernel_gradient(case, **fields):
     """After one step from rest, the velocity is the mean gradient."""
-    group = case.group(learning_rate=0.1)
+    group = case.group(learning_rate=0.1, **fields)
     train(Descent(False, 0.9), group, case, 1)
     return group.states[0][1, : case.net.n_weights] * len(case.rows)
 
@@ -52,11 +52,33 @@ def test_gradient_matches_finite_differences(activation, classifies):
     assert_allclose(kernel_gradient(case), np.subtract(ahead, behind) / 2e-6, atol=1e-4)
 
 
-@pytest.mark.parametrize("sizes", [(1, 3, 1), (500, 17, 1), (16, 200, 26)])
+@pytest.mark.parametrize("sizes", [(1, 3, 1), (500, 17, 1), (16, 200, 26), (71, 72, 145, 1)])
 def test_awkward_shapes(sizes):
     case = make_case(2, 65, sizes, sizes[-1] > 1, "tanh")
     gradient = twin.gradient(case.net, case.weights, *case.data)
     assert_allclose(kernel_gradient(case), gradient, atol=3e-5 * np.abs(gradient).max())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_dropout_and_input_noise_match_the_twin(seed):
+    case = make_case(seed, 200)
+    X, y, row_weights = (part[case.rows.order] for part in case.data)
+    key = twin.subkey(twin.subkey(~seed, 1), 1)
+    noisy = X + 0.2 * np.sqrt(3) * twin.uniforms(key, *X.shape)
+    draws = [
+        twin.uniforms(twin.subkey(key, layer), 200, case.net.sizes[layer])
+        for layer in range(1, len(case.net.sizes) - 1)
+    ]
+    gradient = twin.gradient(case.net, case.weights, noisy, y, row_weights, [(u > -0.4) / 0.7 for u in draws])
+    actual = kernel_gradient(case, seed=seed, dropout=0.3, input_noise=0.2)
+    assert_allclose(actual, gradient, atol=3e-5 * np.abs(gradient).max())
+    assert_array_equal(*(case.group(dropout=share).measure([case.rows], Team()) for share in (0, 0.3)))
+
+
+def test_the_noise_is_uniform_and_independent_between_units_and_rows():
+    draws = np.array([twin.uniforms(twin.subkey(0, step), 4, 4).ravel() for step in range(5000)])
+    assert_allclose(draws.mean(axis=0), 0, atol=0.03)
+    assert_allclose(3 * np.cov(draws.T), np.eye(16), atol=0.07)
 
 
 @pytest.mark.parametrize("adam", [False, True])
@@ -87,14 +109,23 @@ def test_each_epoch_of_mini_batches_sees_every_row_once(rows, batch):
     assert_allclose(curves[0], twin.loss(case.net, case.weights, *case.data) / rows, 1e-5)
 
 
-@pytest.mark.parametrize("batch", [0, 700])
-def test_sharing_rows_between_threads_changes_no_bit(batch, monkeypatch):
-    case, results = make_case(5, 40_000, (4, 7, 3)), []
-    for shares, threads in (False, 1), (False, 2), (True, 1), (True, 2):
+@pytest.mark.parametrize(
+    ("rows", "sizes", "batch"), [(40_000, (4, 7, 3), 0), (40_000, (4, 7, 3), 700), (900, (60, 70, 3), 0)]
+)
+def test_sharing_rows_between_threads_changes_no_bit(rows, sizes, batch, monkeypatch):
+    case, results = make_case(5, rows, sizes), []
+    for shares, threads, slice_flops in (
+        (False, 1, 8e9),
+        (False, 2, 1e7),
+        (True, 1, 8e9),
+        (True, 2, 8e9),
+        (True, 2, 1e7),
+    ):
         monkeypatch.setattr(descent, "_shares_rows", lambda *_, shares=shares: shares)
-        group = case.group(3, learning_rate=0.01)
-        results.append(np.append(train(Descent(True, 0.9, batch), group, case, 2, threads), group.states))
-    assert_array_equal(results[1:], [results[0]] * 3)
+        monkeypatch.setattr(descent, "SLICE_FLOPS", slice_flops)
+        group = case.group(3, learning_rate=0.01, dropout=0.1)
+        results.append(np.append(train(Descent(True, 0.9, batch), group, case, 3, threads), group.states))
+    assert_array_equal(results[1:], [results[0]] * 4)
 
 
 def test_scoring_during_a_pause_does_not_disturb_the_training():

@@ -18,22 +18,36 @@ def layers_of(weights, sizes):
     return [part.reshape(-1, b) for part, b in zip(np.split(weights.astype(float), ends[:-1]), sizes[1:], strict=True)]
 
 
-def forward(net, weights, X):
-    """Each layer's inputs with a column of ones, and its sums."""
+def subkey(key, index):
+    bits = (key + index * 0x9E3779B97F4A7C15) % 2**64
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        bits = (bits ^ bits >> shift) * factor % 2**64
+    return bits
+
+
+def uniforms(key, rows, units):
+    """[row][unit] in [-1, 1)."""
+    a, b = np.array([divmod(subkey(key, unit), 2**32) for unit in range(units)]).T
+    return (np.arange(rows)[:, None] * a + b).astype(np.int32) / 2**31
+
+
+def forward(net, weights, X, masks=None):
+    """Each layer's inputs with a column of ones, and its sums. `masks` multiply the hidden layers' values."""
     inputs, sums = [], []
-    for layer in layers_of(weights, net.sizes):
-        inputs.append(np.c_[ACTIVATIONS[net.activation][0](sums[-1]) if sums else X, np.ones(len(X))])
+    for index, layer in enumerate(layers_of(weights, net.sizes)):
+        values = ACTIVATIONS[net.activation][0](sums[-1]) * (masks[index - 1] if masks else 1) if index else X
+        inputs.append(np.c_[values, np.ones(len(X))])
         sums.append(inputs[-1] @ layer)
     return inputs, sums
 
 
-def outputs(net, weights, X):
-    last = forward(net, weights, X)[1][-1]
+def outputs(net, weights, X, masks=None):
+    last = forward(net, weights, X, masks)[1][-1]
     return softmax(last, axis=1) if net.classifies else last
 
 
-def residuals(net, weights, X, y):
-    return outputs(net, weights, X) - (np.eye(net.sizes[-1])[y[:, 0].astype(int)] if net.classifies else y)
+def residuals(net, weights, X, y, masks=None):
+    return outputs(net, weights, X, masks) - (np.eye(net.sizes[-1])[y[:, 0].astype(int)] if net.classifies else y)
 
 
 def loss(net, weights, X, y, row_weights):
@@ -43,13 +57,14 @@ def loss(net, weights, X, y, row_weights):
     return row_weights @ (residuals(net, weights, X, y) ** 2).sum(axis=1) / 2
 
 
-def gradient(net, weights, X, y, row_weights):
-    (inputs, sums), layers, parts = forward(net, weights, X), layers_of(weights, net.sizes), []
-    delta = row_weights[:, None] * residuals(net, weights, X, y)
+def gradient(net, weights, X, y, row_weights, masks=None):
+    (inputs, sums), layers, parts = forward(net, weights, X, masks), layers_of(weights, net.sizes), []
+    delta = row_weights[:, None] * residuals(net, weights, X, y, masks)
     for index in reversed(range(len(layers))):
         parts.insert(0, (inputs[index].T @ delta).ravel())
         if index:
             delta = delta @ layers[index][:-1].T * ACTIVATIONS[net.activation][1](sums[index - 1])
+            delta *= masks[index - 1] if masks else 1
     return np.concatenate(parts)
 
 

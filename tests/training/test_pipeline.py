@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from fastswarm import SwarmClassifier, SwarmELMClassifier, SwarmELMRegressor, SwarmRegressor
 from fastswarm.settings.recipes import RECIPES
 from fastswarm.settings.swarm import OPTIMISER_NAMES
-from fastswarm.training import pipeline, subsets
+from fastswarm.training import pipeline, seating, subsets
 from fastswarm.training.fitness import Fitness
 from tests.reference import network as twin
 
@@ -92,6 +92,38 @@ def test_what_the_user_fixes_stays_fixed(curve):
     assert model.settings_["learning_rate"] == "auto"
     assert (len(model.members_), len(model.loss_curve_)) == (4, 33)
     assert len(SwarmRegressor(effort="fast", n_members=1).fit(*curve).members_) == 1
+
+
+def test_noise_is_searched_only_with_the_penalty(curve, rings):
+    def noise(kind, table, **settings):
+        chosen = kind(effort="fast", random_state=0, **settings).fit(*table).settings_
+        return chosen["dropout"], chosen["input_noise"]
+
+    assert noise(SwarmClassifier, rings) == ("auto", "auto")
+    assert noise(SwarmRegressor, curve) == noise(SwarmClassifier, rings, scaling="none") == ("auto", 0)
+    assert noise(SwarmClassifier, rings, alpha=0.1) == noise(SwarmClassifier, rings, trainer="adam") == (0, 0)
+    with pytest.raises(ValueError, match="dropout and input_noise need"):
+        SwarmRegressor(trainer="lm", dropout=0.1).fit(*curve)
+
+
+def test_dropout_stops_a_recipe_from_learning_noise(rng):
+    X, y = rng.random((200, 30)), rng.random(200)
+    plain, dropped = (
+        SwarmRegressor.from_recipe("bp", dropout=p, random_state=0).fit(X, y).score(X, y) for p in (0, 0.7)
+    )
+    assert dropped < 0.4 < plain
+
+
+def test_seats_go_to_errors_that_cancel():
+    errors = np.array([[1, 0], [1.1, 0], [-2, 0.1], [0, 9]])
+    assert seating.cancelling(errors, 6) == [0, 2, 0, 0, 2, 0]
+
+
+def test_a_member_with_several_seats_trains_on_differently_in_each(curve, monkeypatch):
+    monkeypatch.setattr(seating, "cancelling", lambda errors, count: [0] * count)
+    model = SwarmRegressor(effort="fast", n_members=4, random_state=0).fit(*curve)
+    assert len({member.architecture for member in model.members_}) == 1
+    assert len({member.weights.tobytes() for member in model.members_}) == 4
 
 
 @pytest.mark.parametrize("trainer", ["minibatch", "adam", "momentum", "lm", "lm-bayes"])
