@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from fastswarm.kernels.elementary import asinh
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.host import CHUNK, LANES, PITCH, TILE
 from fastswarm.kernels.jit import block, copying_block, task
 from fastswarm.kernels.pointers import Doubles, Floats, Record, chunk_of_doubles, doubles, floats, int32s, int64s
 from fastswarm.kernels.records import ASINH, INPUT, IS_ZERO, RAMP, ROWS, input_at
+from fastswarm.kernels.registers import transpose_block
 from fastswarm.kernels.vector import at_least, at_most, is_equal, load_centred, splat, store
 
 _INPUT_BYTES = INPUT.itemsize
@@ -62,27 +63,47 @@ def shape_input(spec: Record, raw: Doubles, count: int, out: Floats) -> None:
 
 
 @block
-def gather(rows: Record, position: int, jump: int, count: int, chunk: Floats) -> None:
-    """Scale `count` rows, `jump` apart in the row order and wrapping around. Padding weighs nothing."""
-    places, raw, lanes = int64s(chunk_of_doubles()), chunk_of_doubles(), padded(count)
-    weights = chunk + (rows.inputs + rows.targets + 1) * PITCH
-    for lane in range(count):
-        places[lane] = int32s(rows.order)[position] if rows.order else position
-        weights[lane] = floats(rows.row_weights)[places[lane]] if rows.row_weights else np.float32(1)
-        position += jump
-        if position >= rows.count:
-            position -= rows.count
-    for lane in range(count, lanes):
-        places[lane], weights[lane] = places[0], 0.0
-    for row in range(0, lanes, TILE):
-        store(chunk, rows.inputs * PITCH + row, splat(1.0))
-    column = -1
+def _scale_columns(rows: Record, places: Any, lanes: int, chunk: Floats) -> None:
+    raw, column = chunk_of_doubles(), -1
     for unit in range(rows.inputs + rows.targets):
         spec = input_at(rows.specs + unit * _INPUT_BYTES)
         if spec.column != column:
             column = spec.column
             read_column(int64s(rows.columns) + 3 * column, places, lanes, raw)
         shape_input(spec, raw, lanes, chunk + (unit + (unit >= rows.inputs)) * PITCH)
+
+
+@copying_block
+def _copy_lines(rows: Record, places: Any, lanes: int, chunk: Floats) -> None:
+    for row in range(0, lanes, LANES):
+        for unit in range(0, rows.line_width, LANES):
+            units, out = min(LANES, chunk_units(rows) - 1 - unit), chunk + (unit * PITCH + row)
+            transpose_block(floats(rows.lines) + unit, rows.line_width, places + row, out, units)
+
+
+@block
+def gather(rows: Record, position: int, jump: int, count: int, chunk: Floats) -> None:
+    """Scale `count` rows, `jump` apart in the row order and wrapping around. Padding weighs nothing."""
+    places, lanes = int64s(chunk_of_doubles()), padded(count)
+    for lane in range(count):
+        places[lane] = int32s(rows.order)[position] if rows.order else position
+        position += jump
+        if position >= rows.count:
+            position -= rows.count
+    for lane in range(count, lanes):
+        places[lane] = places[0]
+    if rows.lines:
+        _copy_lines(rows, places, lanes, chunk)
+    else:
+        _scale_columns(rows, places, lanes, chunk)
+    weights = chunk + (rows.inputs + rows.targets + 1) * PITCH
+    for row in range(0, lanes, TILE):
+        store(chunk, rows.inputs * PITCH + row, splat(1.0))
+        store(weights, row, splat(1.0))
+    for lane in range(count if rows.row_weights else 0):
+        weights[lane] = floats(rows.row_weights)[places[lane]]
+    for lane in range(count, lanes):
+        weights[lane] = 0.0
 
 
 @block

@@ -15,6 +15,7 @@ from fastswarm.kernels.vector import (
     copy_sign,
     exponent,
     power_of_two,
+    rough_inverse_root,
     sqrt,
     table_lookup,
 )
@@ -78,6 +79,14 @@ def log(x: Vector) -> Vector:
     s = (mantissa - 1.0) / (mantissa + 1.0)
     u = s * s
     return ((((u * (2 / 9) + 2 / 7) * u + 2 / 5) * u + 2 / 3) * u + 2.0) * s + whole * _LN2
+
+
+@block
+def quick_sqrt(x: Vector) -> Vector:
+    """To 5e-6, by two Newton steps, which leave the slow divider free."""
+    inverse, half = rough_inverse_root(x), 0.5 * x
+    inverse *= 1.5 - half * inverse * inverse
+    return x * inverse * (1.5 - half * inverse * inverse)
 
 
 @block

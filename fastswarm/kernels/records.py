@@ -19,7 +19,8 @@ LINEAR, ASINH, IS_ZERO, RAMP = SHAPES = range(4)
 # Some rows of the user's own columns, which are int64 [column][address, bytes between rows, bytes per value].
 # `specs` lists INPUT records for the inputs, then the targets. Without an `order`, all rows are taken in turn.
 # `packed`, if set, holds the same rows as finished chunks.
-ROWS = record("columns specs inputs targets row_weights order count packed")
+# `lines`, if set, holds all the table's rows, scaled: `line_width` floats each, in the order of a chunk's units.
+ROWS = record("columns specs inputs targets row_weights order count packed lines line_width")
 
 NETWORK = record(
     # Architecture: `sizes` lists layers + 1 widths; `length` is the weight count, padded to whole vectors.

@@ -1,4 +1,4 @@
-"""The two register-blocked inner loops that every matrix product here is made of.
+"""Register blocks: the two inner loops that every matrix product here is made of, and a transposition.
 
 They are intrinsics because the block size must be a constant for its sums to stay in registers:
 each emits one unrolled loop per size and picks among them at run time.
@@ -64,9 +64,9 @@ def _at(builder: Any, pointer: Any, index: Any, stride: Any) -> Any:
 
 def _combiner(backward: bool) -> Any:
     @intrinsic
-    def combine(_: Any, weights: Any, width: Any, source: Any, sources: Any, out: Any, units: Any, adds: Any) -> Any:
+    def combine(_: Any, weights: Any, width: Any, source: Any, sources: Any, out: Any, units: Any, merges: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            weights, width, source, sources, out, units, adds = args
+            weights, width, source, sources, out, units, merges = args
             source_stride, unit_stride = (1, width) if backward else (width, 1)
             for size in _each_size(builder, units, COMBINE_UNITS):
 
@@ -78,7 +78,7 @@ def _combiner(backward: bool) -> Any:
 
                 sums = _sum_products(builder, FLOATS, size, sources, 1, factors)
                 targets = [_at(builder, out, unit, PITCH) for unit in range(size)]
-                with builder.if_else(adds) as (merged, fresh):
+                with builder.if_else(merges) as (merged, fresh):
                     with merged:
                         merge = builder.fmul if backward else builder.fadd
                         for target, value in zip(targets, sums, strict=True):
@@ -92,8 +92,10 @@ def _combiner(backward: bool) -> Any:
     return combine
 
 
-combine_forward = _combiner(backward=False)  # one tile of out[u] = sum of weights[s, u] * source[s]
-combine_backward = _combiner(backward=True)  # one tile of out[u] *= sum of weights[u, s] * source[s]
+# One tile of the sum over s of weights[s, u] * source[s], which replaces out[u] or, with `merges`, is added to it.
+combine_forward = _combiner(backward=False)
+# The same with weights[u, s], where merging multiplies.
+combine_backward = _combiner(backward=True)
 
 
 def _add_lanes(builder: Any, vectors: list[Any]) -> list[Any]:
@@ -156,3 +158,21 @@ def correlate_block(
                     emit_store(builder, target, builder.fadd(emit_load(builder, target, size), line))
 
     return types.void(_POINTER, types.intp, _POINTER, types.intp, types.intp, _POINTER, types.intp, _POINTER), emit
+
+
+@intrinsic
+def transpose_block(_: Any, lines: Any, width: Any, places: Any, out: Any, units: Any) -> Any:
+    """out[u][r] = lines[places[r], u], for LANES rows and up to LANES units."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        lines, width, places, out, units = args
+        rows = [builder.load(_at(builder, places, row, 1)) for row in range(LANES)]
+        vectors, half = [emit_load(builder, _at(builder, lines, row, width), LANES) for row in rows], LANES // 2
+        weaves = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
+        for _ in range(LANES.bit_length() - 1):
+            vectors = [emit_shuffle(builder, *vectors[k::half], weave) for k in range(half) for weave in weaves]
+        for unit, vector in enumerate(vectors):
+            with builder.if_then(builder.icmp_signed("<", _INDEX(unit), units), likely=True):
+                emit_store(builder, _at(builder, out, unit, PITCH), vector)
+
+    return types.void(_POINTER, types.intp, types.CPointer(types.int64), _POINTER, types.intp), emit

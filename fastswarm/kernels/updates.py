@@ -2,10 +2,11 @@
 
 import math
 
+from fastswarm.kernels.elementary import quick_sqrt
 from fastswarm.kernels.host import TILE
 from fastswarm.kernels.jit import block
 from fastswarm.kernels.pointers import Floats, Record, floats
-from fastswarm.kernels.vector import load, sqrt, store
+from fastswarm.kernels.vector import load, store
 
 ADAM_EPSILON = 1e-8
 WARM_UP = 0.1  # share of a cosine cycle
@@ -38,5 +39,5 @@ def update(net: Record, step: int, sums: Floats, batch: int, count: int, first: 
         if adam:
             square = decay * load(variance, at) + (1.0 - decay) * gradient * gradient
             store(variance, at, square)
-            move /= sqrt(square) + epsilon
+            move /= quick_sqrt(square) + epsilon
         store(weights, at, weight - rate * move)

@@ -124,8 +124,14 @@ def _exponent(builder: Any, x: Any) -> Any:
     return builder.sitofp(builder.sub(biased, ir.Constant(_INTEGERS, 127)), FLOATS)
 
 
+def _rough_inverse_root(builder: Any, x: Any) -> Any:
+    halved = builder.lshr(_bits(builder, x), ir.Constant(_INTEGERS, 1))  # halves the exponent
+    return builder.bitcast(builder.sub(ir.Constant(_INTEGERS, 0x5F375A86), halved), FLOATS)
+
+
 splat = _unary(lambda b, x: x)
 sqrt = _unary(lambda b, x: emit_call(b, "sqrt", x))
+rough_inverse_root = _unary(_rough_inverse_root)  # 1 / sqrt(x), to 3.5%
 absolute = _unary(lambda b, x: emit_call(b, "fabs", x))
 power_of_two = _unary(_power_of_two)  # for whole numbers in [-126, 127]
 exponent = _unary(_exponent)  # floor(log2(x)) for positive x

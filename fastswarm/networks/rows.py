@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from fastswarm.kernels import batches, prediction
-from fastswarm.kernels.host import CHUNK, PITCH
+from fastswarm.kernels.host import CHUNK, LANES, PITCH
 from fastswarm.kernels.parallel import Team
 from fastswarm.kernels.pointers import address, aligned_zeros
 from fastswarm.kernels.records import ROWS
 from fastswarm.limits import can_spare
 from fastswarm.networks.columns import Columns
+
+_MOST_LINE_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,16 @@ class Table:
             raise ValueError("the columns do not match the model's inputs")
         return layout, specs
 
+    @cached_property
+    def lines(self) -> np.ndarray | None:
+        """All the rows, scaled, with a gap for the ones and padded to whole registers; None if that is large."""
+        width = -(-(self.inputs + 1 + self.targets) // LANES) * LANES
+        if 4 * width * self.features.n_rows > _MOST_LINE_BYTES:
+            return None
+        lines, scaled = aligned_zeros(self.features.n_rows, width), Rows(self).read(Team(1))
+        lines[:, : self.inputs], lines[:, self.inputs + 1 :][:, : self.targets] = np.hsplit(scaled, [self.inputs])
+        return lines
+
 
 class Rows:
     """Some rows of a table in a given order, where a row may appear more than once; or all rows."""
@@ -63,7 +75,7 @@ class Rows:
         if not self._count or (order is not None and not 0 <= order.min() <= order.max() < table.features.n_rows):
             raise ValueError("a selection needs at least one row, and only rows of its table")
         optional = (0 if array is None else address(array) for array in (table.row_weights, self.order))
-        fields = *map(address, table.arrays), table.inputs, table.targets, *optional, self._count, 0
+        fields = *map(address, table.arrays), table.inputs, table.targets, *optional, self._count, 0, 0, 0
         self._record = np.array([fields], ROWS)
         self._packed: np.ndarray | None = None
         self.address = address(self._record)
@@ -83,6 +95,11 @@ class Rows:
             record["packed"] = address(packed)
             team.run(batches.pack, record, chunks, flops=300 * packed.size)
             self._packed, self._record["packed"] = packed, record["packed"]
+
+    def prescale(self) -> None:
+        """The same for work that draws rows in changing orders."""
+        if (lines := self.table.lines) is not None:
+            self._record["lines"], self._record["line_width"] = address(lines), lines.shape[1]
 
     def read(self, team: Team) -> np.ndarray:
         """The scaled inputs and targets, float32 [row][input or target]."""

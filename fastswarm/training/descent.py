@@ -41,8 +41,10 @@ class Descent:
         longest, records = max(map(len, rows)), group.records
         most_epochs = epochs if isinstance(epochs, int) else int(epochs.max())
         batch = self.batch_size if self.batch_size < longest else 0
-        if not batch:
-            for selection in rows:
+        for selection in rows:
+            if batch or records["input_noise"].any():
+                selection.prescale()
+            else:
                 selection.pack(team)
         group.use(rows)
         start = records["step"].copy()

@@ -80,7 +80,7 @@ class Space:
         return Design(Architecture(*shape), table, {name: chosen.get(name, getattr(settings, name)) for name in RATES})
 
     def build(self, points: np.ndarray, copies: int) -> Batch:
-        """`copies` untrained networks for each point, side by side. """
+        """`copies` untrained networks for each point, side by side."""
         if self.genes:
             designs = [self.design(point) for point in points]
             starts = [self._starts(design, point[None], copies) for design, point in zip(designs, points, strict=True)]

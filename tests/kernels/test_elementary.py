@@ -12,6 +12,7 @@ SPANS = {
     "exp": np.linspace(-20, 5, 6399),
     "log": np.geomspace(1e-20, 1e20, 6399),
     "asinh": np.sinh(np.linspace(-40, 40, 6399)),
+    "quick_sqrt": np.append(0, np.geomspace(1e-30, 1e30, 6398)),
 }
 
 
@@ -25,6 +26,6 @@ def test_close_to_numpy_and_keeps_nan(name):
             store(floats(address), at, function(load(floats(address), at)))
 
     values = np.append(SPANS[name], np.nan).astype("f")
-    expected = getattr(np, name)(values.astype(float))
+    expected = getattr(np, name.removeprefix("quick_"))(values.astype(float))
     apply(values.ctypes.data, len(values))
-    np.testing.assert_allclose(values, expected, rtol=2e-6, atol=5e-7)
+    np.testing.assert_allclose(values, expected, rtol=5e-6 if name.startswith("quick") else 2e-6, atol=5e-7)

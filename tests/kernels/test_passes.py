@@ -137,11 +137,13 @@ def test_scoring_during_a_pause_does_not_disturb_the_training():
     assert_array_equal(paused.weights(0), straight.weights(0))
 
 
-def test_packed_and_gathered_rows_give_the_same_bits():
-    case = make_case(6, 600)
+@pytest.mark.parametrize("seed", range(12))
+def test_packed_prescaled_and_gathered_rows_give_the_same_bits(seed):
+    case = make_case(seed, 600)
     gathered = case.group().measure([case.rows], Team())
-    case.rows.pack(Team())
-    assert_array_equal(case.group().measure([case.rows], Team()), gathered)
+    for prepare in case.rows.prescale, lambda: case.rows.pack(Team()):
+        prepare()
+        assert_array_equal(case.group().measure([case.rows], Team()), gathered)
 
 
 @pytest.mark.parametrize("classifies", [False, True])
