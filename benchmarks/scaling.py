@@ -1,10 +1,13 @@
 """Where a fit's time goes, and a projection to more cores.
 
-On one thread, every kernel call is timed with its number of independent tasks. The projection then gives each call
-ceil(tasks / cores) rounds and a fixed cost for waking the threads, and leaves the time outside kernels as it is.
+On one thread, every kernel call is timed. The projection keeps the busiest thread's share of it, adds the costs of
+waking threads and of their meeting within a step, and leaves the time outside kernels as it is.
 """
 
+import math
 import time
+from collections import defaultdict
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -12,8 +15,13 @@ import pandas as pd
 from benchmarks.tables import show, synthetic, warm_up
 from fastswarm import SwarmRegressor
 from fastswarm.kernels import parallel
+from fastswarm.kernels.batches import MAX_PARTS
+from fastswarm.kernels.host import CHUNK
+from fastswarm.training import descent
 
 WAKE_SECONDS = 10e-6
+# Measured between two cores: what a shared step costs for each thread, and for each weight that has to travel.
+THREAD_SECONDS, WEIGHT_SECONDS = 0.6e-6, 5e-9
 CASES = {
     "tent-ssa-bp, 1,200 rows": (1200, "tent-ssa-bp", {}),
     "tent-ssa-bp, 30,000 rows": (30_000, "tent-ssa-bp", {"generations": 10}),
@@ -22,42 +30,69 @@ CASES = {
 }
 
 
-def profile(rows, recipe, settings, cores):
-    """Fit on this thread while planning for `cores`; returns (tasks, seconds) per call, and the time outside."""
-    calls, (X, y) = [], synthetic(rows, 12)
-    usable, together, alone = parallel.usable_cores, parallel._try_together, parallel._alone
+class Profile:
+    """One fit on this thread, planned for `cores`."""
 
-    def timed(job, start, *rest):
-        began = time.perf_counter()
-        alone(job, start, *rest)
-        calls.append((job[-1] - start, time.perf_counter() - began))
+    def __init__(self, rows, recipe, settings, cores):
+        self.cores, self.calls, self.share, self.meeting = cores, [], None, 0
+        model, data = SwarmRegressor.from_recipe(recipe, random_state=0, **settings), synthetic(rows, 12)
+        self._alone, self._whole, self._together = parallel._alone, descent._advance_whole, descent._advance_together
+        with (
+            mock.patch.multiple(parallel, usable_cores=lambda: cores, _try_together=lambda *_: False, _alone=self.call),
+            mock.patch.multiple(descent, _advance_whole=self.whole, _advance_together=self.together),
+        ):
+            began = time.perf_counter()
+            model.fit(*data)
+            self.total = time.perf_counter() - began
+        self.began, self.phases = began, model.trained.facts["seconds"]
+        self.starts, self.seconds, self.shares = np.array(self.calls).T
+        self.outside = self.total - self.seconds.sum()
 
-    parallel.usable_cores, parallel._try_together, parallel._alone = lambda: cores, lambda *_: False, timed
-    try:
-        began = time.perf_counter()
-        SwarmRegressor.from_recipe(recipe, random_state=0, **settings).fit(X, y)
-        tasks, seconds = np.array(calls).T
-        return tasks, seconds, time.perf_counter() - began - seconds.sum()
-    finally:
-        parallel.usable_cores, parallel._try_together, parallel._alone = usable, together, alone
+    def call(self, job, start, *rest):
+        began, tasks = time.perf_counter(), job[-1] - start
+        self._alone(job, start, *rest)
+        self.calls.append((began, time.perf_counter() - began, self.share or math.ceil(tasks / self.cores) / tasks))
+
+    def whole(self, group, steps, parts, step_flops, team):
+        self.share = (1 + descent._idle_share(group, team)) / self.cores
+        self._whole(group, steps, parts, step_flops, team)
+        self.share = None
+
+    def together(self, group, steps, parts, step_flops, team):
+        rows = step_flops / group.flops_per_row
+        largest_part = math.ceil(rows / (MAX_PARTS * CHUNK)) * CHUNK * max(group.costs)
+        self.share = max(1 / self.cores, largest_part / step_flops)
+        threads, weights = min(parts, math.ceil(self.cores / len(group))), max(a.n_weights for a in group.architectures)
+        self.meeting += steps * (THREAD_SECONDS * threads + WEIGHT_SECONDS * weights)
+        self._together(group, steps, parts, step_flops, team)
+        self.share = None
+
+    def projected_seconds(self):
+        waiting = WAKE_SECONDS * np.count_nonzero(self.shares < 1) + self.meeting
+        return self.seconds @ self.shares + waiting + self.outside
+
+    def busy_threads(self):
+        """For each phase, how many threads its kernels keep busy on average. The preparation counts as search."""
+        ends = self.began + self.total - np.cumsum([0, *reversed(self.phases.values())])[-2::-1]
+        sums = defaultdict(lambda: np.zeros(2))
+        for phase, seconds, share in zip(np.searchsorted(ends, self.starts), self.seconds, self.shares, strict=True):
+            sums[list(self.phases)[phase]] += seconds, seconds * share
+        return {f"threads busy: {name}": serial / shared for name, (serial, shared) in sums.items()}
 
 
 def row(rows, recipe, settings):
-    _, seconds, outside = profile(rows, recipe, settings, 1)
-    one, (X, y), began = seconds.sum() + outside, synthetic(rows, 12), time.perf_counter()
+    one, (X, y), began = Profile(rows, recipe, settings, 1), synthetic(rows, 12), time.perf_counter()
     SwarmRegressor.from_recipe(recipe, random_state=0, **settings).fit(X, y)
     here = time.perf_counter() - began
     result = {
-        "seconds on 1 core": one,
-        "outside kernels, 1 core": outside / one,
-        "outside kernels, here": outside / here,
+        "seconds on 1 core": one.total,
+        "outside kernels, here": one.outside / here,
+        "speed-up here": one.total / here,
     }
-    result["speed-up here"] = one / here
-    for cores in 16, 64:
-        tasks, seconds, outside = profile(rows, recipe, settings, cores)
-        projected = (seconds * np.ceil(tasks / cores) / tasks + WAKE_SECONDS * (tasks > 1)).sum() + outside
-        result[f"projected, {cores} cores"] = one / projected
-    return result | {"tasks per call, by time": np.average(tasks, weights=seconds)}
+    for cores in parallel.usable_cores(), 16, 64:
+        profile = Profile(rows, recipe, settings, cores)
+        result[f"projected, {cores} cores"] = one.total / profile.projected_seconds()
+    return result | profile.busy_threads()
 
 
 if __name__ == "__main__":

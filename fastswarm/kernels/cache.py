@@ -52,6 +52,10 @@ class KernelCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._file = cache_folder() / f"{function.__module__}.{function.__name__}"
 
+    @property
+    def has_entry(self) -> bool:
+        return os.access(self._file, os.R_OK)
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(OSError):
             stored = self._file.read_bytes()

@@ -21,16 +21,16 @@ def _next_size(remaining: int, largest: int) -> int:
 
 @block
 def forward(weights: Floats, source: Floats, inputs: int, out: Floats, outputs: int, rows: int) -> None:
-    for row in range(0, rows, TILE):
-        first = 0
-        while first <= inputs:
-            count, unit = _next_size(inputs + 1 - first, _CACHED_INPUTS), 0
-            line, tile = weights + first * outputs, source + (first * PITCH + row)
+    first = 0
+    while first <= inputs:
+        count, line = _next_size(inputs + 1 - first, _CACHED_INPUTS), weights + first * outputs
+        for row in range(0, rows, TILE):
+            unit, tile = 0, source + (first * PITCH + row)
             while unit < outputs:
                 size = _next_size(outputs - unit, COMBINE_UNITS)
                 combine_forward(line + unit, outputs, tile, count, out + (unit * PITCH + row), size, first > 0)
                 unit += size
-            first += count
+        first += count
 
 
 @block
@@ -49,23 +49,16 @@ def backward(weights: Floats, slopes: Floats, inputs: int, deltas: Floats, outpu
 def correlate(
     left: Floats, lefts: int, right: Floats, rights: int, rows: int, out: Floats, width: int, ahead: Floats
 ) -> None:
-    """out[i, j] += left[i] . right[j]: the weight gradient, and any Gram matrix. `rows` is rounded up to LANES."""
+    """out[i, j] += left[i] . right[j]: the weight gradient, and any Gram matrix. `rows` is rounded up to LANES.
+
+    Meanwhile up to `lefts` units from `ahead` are brought into the cache.
+    """
     i = fetched = 0
     while i < lefts:
         height = _next_size(lefts - i, CORRELATE_LEFT)
         j = 0
         while j < rights:
-            size = _next_size(rights - j, CORRELATE_RIGHT)
-            correlate_block(
-                left + i * PITCH,
-                height,
-                right + j * PITCH,
-                size,
-                rows,
-                out + (i * width + j),
-                width,
-                ahead + fetched * PITCH,
-            )
-            fetched = min(fetched + 1, lefts)
-            j += size
+            size, target = _next_size(rights - j, CORRELATE_RIGHT), out + (i * width + j)
+            correlate_block(left + i * PITCH, height, right + j * PITCH, size, rows, target, width, ahead + fetched)
+            j, fetched = j + size, min(fetched + PITCH, lefts * PITCH)
         i += height

@@ -48,7 +48,9 @@ def _add_gradient(net: Record, step: int, first_row: int, stop_row: int, scratch
         position, jump = shuffle(net.seed, epoch, rows.count)
         position += index * net.batch * jump
     for start in range(first_row, stop_row, CHUNK):
-        count, chunk, key = min(CHUNK, stop_row - start), scratch, subkey(subkey(~net.seed, step + 1), start + 1)
+        count, chunk, key = min(CHUNK, stop_row - start), scratch, passes.NO_DROPOUT
+        if net.dropout or net.input_noise:
+            key = subkey(subkey(~net.seed, step + 1), start + 1)
         lanes = padded(count)
         if net.batch or net.input_noise or not rows.packed:
             gather(rows, (position + start * jump) % rows.count, jump, count, chunk)

@@ -1,5 +1,6 @@
 """The three ways to compile a kernel, and every compile option."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -48,14 +49,25 @@ def kernel(signature: str, parallel: bool = False) -> Callable[[Function], Any]:
     return decorate
 
 
-def task(record: np.dtype[Any]) -> Callable[[Function], Any]:
-    """A serial unit of work `(record, part, scratch)` that `parallel.run` spreads over cores."""
+class Task:
+    """A serial unit of work `(record, part, scratch)` that a `Team` spreads over cores.
 
-    def decorate(function: Function) -> Any:
+    It is compiled with all the other kernels, but loaded from the cache only when it is needed.
+    """
+
+    def __init__(self, record: np.dtype[Any], function: Function) -> None:
         arguments = from_dtype(record), types.intp, types.CPointer(types.float32)
-        compiled = CFunc(function, (arguments, types.void), locals={}, options={"_nrt": False, **_OPTIONS})
-        compiled._cache = KernelCache(function)
-        compiled.compile()
-        return compiled
+        self._compiled = CFunc(function, (arguments, types.void), locals={}, options={"_nrt": False, **_OPTIONS})
+        self._compiled._cache = cache = KernelCache(function)
+        if not cache.has_entry:
+            self._compiled.compile()
 
-    return decorate
+    @functools.cached_property
+    def address(self) -> int:
+        if self._compiled.address is None:
+            self._compiled.compile()
+        return self._compiled.address
+
+
+def task(record: np.dtype[Any]) -> Callable[[Function], Task]:
+    return functools.partial(Task, record)

@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 
 from fastswarm.kernels.atomics import increment
 from fastswarm.kernels.host import IS_X86
-from fastswarm.kernels.jit import block, kernel
+from fastswarm.kernels.jit import Task, block, kernel
 from fastswarm.kernels.pointers import address, aligned_zeros, int64s
 
 SLICE_FLOPS = 8e9  # one thread's work between returns to Python: about a tenth of a second
@@ -112,7 +112,7 @@ class Team:
         self._memory = aligned_zeros(32 + self.size * self._floats)
         self._counter = address(self._memory)
 
-    def run(self, task: Any, records: np.ndarray, parts: int = 1, scratch: int = 0, flops: float = 0) -> None:
+    def run(self, task: Task, records: np.ndarray, parts: int = 1, scratch: int = 0, flops: float = 0) -> None:
         """Call `task(record, part, scratch)` for every record and part, with `scratch` floats per thread.
 
         `flops` estimates the whole cost. Long work comes back to Python often, so that Ctrl-C is heard.
@@ -132,7 +132,7 @@ class Team:
                 _alone(*arguments)
 
     def run_in_stretches(
-        self, task: Any, records: np.ndarray, items: int, parts: int, scratch: int, flops: float
+        self, task: Task, records: np.ndarray, items: int, parts: int, scratch: int, flops: float
     ) -> None:
         """As `run`, where even one call may be too long: it does items `record.first` to `record.last` of `items`."""
         stride = min(items, max(1, int(items * len(records) * parts * SLICE_FLOPS / flops)))

@@ -140,7 +140,8 @@ def correlate_block(
                     def read(chunk: Any, unit: int) -> Any:
                         return emit_load(builder, _at(builder, builder.gep(chunk, [row]), unit, PITCH), LANES)
 
-                    emit_prefetch(builder, builder.gep(ahead, [row]))
+                    if height * size > height + size + 1:  # otherwise the loads are the bottleneck already
+                        emit_prefetch(builder, builder.gep(ahead, [row]))
                     held = [read(right, j) for j in range(size)]
                     for i in range(height):
                         streamed = read(left, i)
@@ -170,7 +171,8 @@ def transpose_block(_: Any, lines: Any, width: Any, places: Any, out: Any, units
         vectors, half = [emit_load(builder, _at(builder, lines, row, width), LANES) for row in rows], LANES // 2
         weaves = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
         for _ in range(LANES.bit_length() - 1):
-            vectors = [emit_shuffle(builder, *vectors[k::half], weave) for k in range(half) for weave in weaves]
+            pairs = zip(vectors[:half], vectors[half:], strict=True)
+            vectors = [emit_shuffle(builder, a, b, weave) for a, b in pairs for weave in weaves]
         for unit, vector in enumerate(vectors):
             with builder.if_then(builder.icmp_signed("<", _INDEX(unit), units), likely=True):
                 emit_store(builder, _at(builder, out, unit, PITCH), vector)

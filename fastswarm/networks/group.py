@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,11 +68,17 @@ class Group:
             records[field] += moved
         return Group(records, self.architectures, states)
 
-    def restart(self, records: np.ndarray, weights: np.ndarray) -> None:
-        """Make networks from `Group.of` new again, given a copy of their first records."""
-        self.records.view(np.int64)[:] = records[: len(weights)].view(np.int64)
-        self.states[:, 0, : weights.shape[1]] = weights
+    def restart(self, weights: np.ndarray) -> None:
+        """Make networks from `Group.of` new again. The first call decides what their records go back to."""
+        live, blank = self._blank
+        live[:] = blank
         self.states[:, 1:] = 0
+        self.states[:, 0, : weights.shape[1]] = weights
+
+    @cached_property
+    def _blank(self) -> tuple[np.ndarray, np.ndarray]:
+        plain = self.records.view(np.int64)  # which copies much faster than fields do
+        return plain, plain.copy()
 
     def forget(self) -> None:
         """Clear the trainer's memory and keep the weights."""
@@ -82,22 +89,27 @@ class Group:
     def weights(self, index: int) -> np.ndarray:
         return self.states[index][0, : self.architectures[index].n_weights]
 
-    @property
+    @cached_property
     def scratch(self) -> int:
         return max([architecture.scratch for architecture in self.architectures])
 
-    @property
+    @cached_property
     def costs(self) -> list[int]:
         return [architecture.flops_per_row for architecture in self.architectures]
 
-    @property
+    @cached_property
     def flops_per_row(self) -> int:
         return sum(self.costs)
+
+    @cached_property
+    def _ends(self) -> list[tuple[int, int, bool]]:
+        return [architecture.ends for architecture in self.architectures]
 
     def use(self, rows: Sequence[Rows]) -> None:
         """Point the networks at `rows` in turn, starting over when the list runs out."""
         for turn, selection in enumerate(rows):
-            if {a.ends for a in self.architectures[turn :: len(rows)]} - {selection.table.ends}:
+            ends = self._ends[turn :: len(rows)]
+            if ends.count(selection.table.ends) < len(ends):
                 raise ValueError("a network's inputs and outputs do not fit its table")
             self.records["rows"][turn :: len(rows)] = selection.address
 

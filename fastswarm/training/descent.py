@@ -42,7 +42,7 @@ class Descent:
         most_epochs = epochs if isinstance(epochs, int) else int(epochs.max())
         batch = self.batch_size if self.batch_size < longest else 0
         for selection in rows:
-            if batch or records["input_noise"].any():
+            if batch or np.count_nonzero(records["input_noise"]):
                 selection.prescale()
             else:
                 selection.pack(team)
@@ -90,11 +90,13 @@ def _advance_whole(group: Group, steps: int, parts: int, step_flops: int, team: 
     records, stride = group.records, max(1, int(SLICE_FLOPS * len(group) / step_flops))
     if group.architectures[0] is not group.architectures[-1]:  # largest first, so that threads finish together
         records = records[np.argsort(np.negative(group.costs), kind="stable")]
+    if steps <= stride:
+        team.run(descent.train, records, 1, group.scratch, steps * step_flops)
+        return
     stop = records["stop"].copy()
     for _ in range(0, steps, stride):
-        if steps > stride:
-            records["stop"] = np.minimum(stop, records["step"] + stride)
-        team.run(descent.train, records, 1, group.scratch, min(steps, stride) * step_flops)
+        records["stop"] = np.minimum(stop, records["step"] + stride)
+        team.run(descent.train, records, 1, group.scratch, stride * step_flops)
         records["step"] = records["stop"]
 
 

@@ -166,7 +166,7 @@ def train(
         require_at_most(largest.sizes[-2], MAX_MARQUARDT_WEIGHTS, "hidden units for a ridge solve", "use fewer")
     individuals = 0 if settings.search == "none" else settings.population
     networks = individuals * len(splits) + 3 * plan.RACE_FACTOR * settings.n_members
-    size = 16 * networks * largest.length + 64 * individuals * len(space.high) + 4 * team.size * largest.scratch
+    size = 32 * networks * largest.length + 64 * individuals * len(space.high) + 4 * team.size * largest.scratch
     require_memory(size, f"a swarm of {largest} networks", "use a smaller population or network")
     with progress(settings.verbose) as report:
         return Training(space, splits, all_rows, team, report, measure).run(began)

@@ -88,14 +88,15 @@ class Fitness:
         """Let the batch in progress compete for a place among the leaders."""
         assert self.unfinished
         (designs, group, starts, borrowed), count = self.unfinished, self.folds.count
-        for index, score in enumerate(scores.tolist()):
-            if score == np.inf:
-                self.diverged += 1
-            elif len(self.leaders) < self.keep or score < self.leaders[-1].score:
-                networks = group[index * count : (index + 1) * count]
-                networks = networks.copy() if borrowed else networks
-                self.leaders.append(Candidate(score, designs[index], networks, starts[index].copy(), epochs))
-                self.leaders = sorted(self.leaders, key=lambda candidate: candidate.score)[: self.keep]
+        listed = scores.tolist()
+        self.diverged += listed.count(np.inf)
+        for index in sorted(range(len(listed)), key=listed.__getitem__)[: self.keep]:
+            if listed[index] >= (self.leaders[-1].score if len(self.leaders) == self.keep else np.inf):
+                break
+            networks = group[index * count : (index + 1) * count]
+            networks = networks.copy() if borrowed else networks
+            self.leaders.append(Candidate(listed[index], designs[index], networks, starts[index].copy(), epochs))
+            self.leaders = sorted(self.leaders, key=lambda candidate: candidate.score)[: self.keep]
         self.unfinished = None
 
     def score(self, designs: Sequence[Design], group: Group, folds: Folds) -> np.ndarray:

@@ -28,6 +28,7 @@ def among(*options: Any) -> Gene:
     return lambda share: options[min(int(share * len(options)), len(options) - 1)]
 
 
+_MOST_REUSED = 6
 RATES = "alpha", "learning_rate", "dropout", "input_noise"  # settings that a network's record holds
 
 
@@ -61,7 +62,7 @@ class Space:
     rng: np.random.Generator
 
     def __post_init__(self) -> None:
-        self._blank = np.zeros(0)
+        self._reused: dict[int, Group] = {}
         self.largest = self.design(np.ones(len(self.genes)))
         shape_is_fixed = not self.genes.keys() & {"width", "depth", "bins"}
         self._searches_weights = self.settings.weight_bounds != "auto" and shape_is_fixed
@@ -88,13 +89,14 @@ class Space:
                 [untrained(d.architecture, start, d.rates) for d, start in zip(designs, starts, strict=True)]
             )
             batch = Batch(designs, group, [start[0] for start in starts], borrowed=False)
-        else:  # one design, so one allocation serves the whole search
+        else:  # one design, so each size of batch needs its networks only once
             weights = self._starts(self.largest, points, copies)
-            if len(weights) > len(self._blank):
-                self._reused = untrained(self.largest.architecture, weights, self.largest.rates)
-                self._blank = self._reused.records.copy()
-            group = self._reused[: len(weights)]
-            group.restart(self._blank, weights)
+            if len(weights) not in self._reused:
+                if len(self._reused) == _MOST_REUSED:
+                    self._reused.clear()
+                self._reused[len(weights)] = untrained(self.largest.architecture, weights, self.largest.rates)
+            group = self._reused[len(weights)]
+            group.restart(weights)
             batch = Batch([self.largest] * len(points), group, weights[::copies], borrowed=True)
         settings = self.settings
         if "minibatch" in (settings.trainer, settings.fitness_trainer) or settings.dropout or settings.input_noise:
