@@ -1,5 +1,6 @@
 """What each ingredient of the default is worth, and how much the result depends on the seed."""
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.tables import datasets, geometric_mean, in_parallel, ours, parser, show
@@ -11,6 +12,7 @@ VARIANTS = {
     "no racing": {"racing": False},
     "one network": {"n_members": 1},
     "one validation split": {"folds": 1},
+    "no dropout or input noise": {"dropout": 0, "input_noise": 0},
     "no bins": {"bins": 0},
     "standard scaling": {"scaling": "standard"},
 }
@@ -26,7 +28,7 @@ def by_task(ratios):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("--splits", type=int, default=3)
+    arguments.add_argument("--splits", type=int, default=5)
     arguments.add_argument("--most-rows", type=int, default=2500, help="skip larger tables, to save time")
     arguments.add_argument("--stability", action="store_true", help="ten seeds on one split instead")
     options = arguments.parse_args()
@@ -46,4 +48,8 @@ if __name__ == "__main__":
         runs = in_parallel(trial, cases)
         for value in "error", "seconds":
             means = runs.pivot_table(value, ["task", "table"], "variant", sort=False)
-            show(f"{value} / the default's", by_task(means.div(means["default"], axis=0)))
+            ratios = means.div(means["default"], axis=0)
+            show(
+                f"{value} / the default's",
+                by_task(ratios).join(np.log(ratios).groupby("task").sem().T.add_suffix(" ±")),
+            )

@@ -6,7 +6,7 @@ Public names load on first use, so importing the package is quick and has no sid
 import importlib
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "SwarmRegressor": "estimators.regressor",
