@@ -4,10 +4,10 @@ import time
 
 from numba import njit, prange
 
-from fastswarm.kernels.host import TILE
-from fastswarm.kernels.parallel import usable_cores
-from fastswarm.kernels.pointers import address, aligned_zeros, floats
-from fastswarm.kernels.vector import load, store
+from fastswarm.kernels.machine.host import TILE
+from fastswarm.kernels.machine.parallel import usable_cores
+from fastswarm.kernels.machine.pointers import address, aligned_zeros, floats
+from fastswarm.kernels.machine.vector import load, store
 
 _CHAINS, _STEPS = 6, 3_000_000
 

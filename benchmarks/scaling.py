@@ -14,9 +14,9 @@ import pandas as pd
 
 from benchmarks.tables import show, synthetic, warm_up
 from fastswarm import SwarmRegressor
-from fastswarm.kernels import parallel
 from fastswarm.kernels.batches import MAX_PARTS
-from fastswarm.kernels.host import CHUNK
+from fastswarm.kernels.machine import parallel
+from fastswarm.kernels.machine.host import CHUNK
 from fastswarm.training import descent
 
 WAKE_SECONDS = 10e-6

@@ -43,7 +43,7 @@ def test_evaluation(race, work, contender):
 @pytest.mark.parametrize("work", [STANDARD[1], STANDARD[4]], ids=str)
 def test_the_peers_do_the_same_work_as_the_kernels(work):
     from fastswarm.data.scaling import linear_inputs
-    from fastswarm.kernels.parallel import Team
+    from fastswarm.kernels.machine.parallel import Team
     from fastswarm.networks.architecture import Architecture
     from fastswarm.networks.columns import Columns
     from fastswarm.networks.group import Group

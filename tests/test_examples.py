@@ -19,7 +19,7 @@ PAGES = [page for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")] if
 def test_example(name, capsys):
     if name != "ssa_svm":
         pytest.importorskip("torch")
-    runpy.run_path(ROOT / "examples" / f"{name}.py")
+    runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
     assert float(capsys.readouterr().out.split()[-1]) > 0.8
 
 

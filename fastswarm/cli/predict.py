@@ -26,11 +26,8 @@ def command(
 
     loaded = load(model).set_params(n_jobs=None)
     # The training file's marks for missing values hold for new rows too.
-    reading: dict[str, Any] = {"na_values": tuple(loaded.trained.facts.get("na_values", ()))} | options.given(
-        values, ReadSettings
-    )
-    result = (forecast_file if loaded.trained.series else predict_file)(
-        loaded, data, out, ReadSettings(**reading), coverage
-    )
+    reading: dict[str, Any] = {"na_values": tuple(loaded.trained.facts.get("na_values", ()))}
+    settings = ReadSettings(**reading | options.given(values, ReadSettings))
+    result = (forecast_file if loaded.trained.series else predict_file)(loaded, data, out, settings, coverage)
     options.note(result["notes"])
     options.show(result, f"Wrote {result['rows']:,} rows to {out}", as_json)

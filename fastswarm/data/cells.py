@@ -5,28 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-MISSING_MARKS = frozenset(
-    {
-        "",
-        "?",
-        "-",
-        "--",
-        "—",
-        "–",
-        "/",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "-nan",
-        "null",
-        "<na>",
-        "#n/a",
-        "#div/0!",
-        "#value!",
-    }
-    | {"#num!", "#ref!", "#null!", "#name?", "缺失", "空"}
-)
+_EXCEL_ERRORS = {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"}
+_SIGNS = {"", "?", "-", "--", "—", "–", "/"}
+MISSING_MARKS = _SIGNS | _EXCEL_ERRORS | {"na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "缺失", "空"}
 # Missing among numbers, but real answers among words.
 MISSING_AMONG_NUMBERS = MISSING_MARKS | {"none", "missing", "nil", "无", "."}
 

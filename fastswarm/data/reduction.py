@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fastswarm.data.scaling import linear_inputs
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
 from fastswarm.networks.committee import Member
 from fastswarm.networks.rows import Rows, Table

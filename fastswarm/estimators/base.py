@@ -12,7 +12,7 @@ from sklearn.utils import check_array, check_consistent_length
 
 from fastswarm.data.encoding import Encoder
 from fastswarm.files import StrPath
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
 from fastswarm.networks.rows import Rows, Table
 from fastswarm.settings.network import JOBS, NetworkSettings

@@ -32,7 +32,6 @@ def load(path: StrPath) -> Any:
         if isinstance(parameters.get("class_weight"), list):
             model.class_weight = dict(parameters["class_weight"])
         model._adopt(trained)
-
     except (TypeError, LookupError, ValueError) as error:
         raise ValueError(f"{path} is damaged ({error})") from error
     return model

@@ -8,7 +8,7 @@ import pandas as pd
 from fastswarm.data.dataset import Dataset
 from fastswarm.experiments.metrics import scalars, score
 from fastswarm.experiments.models import Reference, fit_rows
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
 
 MOST_POINTS = 1500

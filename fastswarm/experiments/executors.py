@@ -7,7 +7,7 @@ from typing import Any
 import joblib
 
 from fastswarm.experiments.jobs import Data, Job, perform
-from fastswarm.kernels.parallel import Team, usable_cores
+from fastswarm.kernels.machine.parallel import Team, usable_cores
 
 Results = Iterator[tuple[int, dict[str, Any]]]
 _WORKER_DIED = {"error": "the worker process died; the run may need more memory"}

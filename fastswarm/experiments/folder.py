@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from fastswarm import __version__
-from fastswarm.kernels import host
-from fastswarm.kernels.parallel import usable_cores
+from fastswarm.kernels.machine import host
+from fastswarm.kernels.machine.parallel import usable_cores
 from fastswarm.report.records import RUN_FORMAT_VERSION
 from fastswarm.report.run_page import FIGURE_NAMES
 from fastswarm.settings.experiments import FIGURE_FORMATS

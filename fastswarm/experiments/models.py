@@ -10,7 +10,7 @@ from fastswarm.data.dataset import Dataset
 from fastswarm.data.encoding import Encoder
 from fastswarm.data.scaling import column_ranges, fit_inputs
 from fastswarm.estimators.loading import estimator_class
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.rows import Rows, Table
 
 REFERENCES = "linear", "boosting"

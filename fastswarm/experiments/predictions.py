@@ -14,6 +14,8 @@ from fastswarm.data.reading.table import Source
 from fastswarm.data.writing import write_table
 from fastswarm.settings.reading import ReadSettings
 
+_SAFE_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?)?"
+
 
 def prediction_columns(model: Any, features: pd.DataFrame, coverage: float | None) -> pd.DataFrame:
     """The prediction, with class probabilities or, if the model supports `coverage`, an interval."""
@@ -100,6 +102,3 @@ def _numbers_as_numbers(shown: pd.DataFrame, converted: pd.DataFrame) -> pd.Data
         elif not name.startswith("prediction") and column.astype(str).str.fullmatch(_SAFE_NUMBER).all():
             shown[name] = pd.to_numeric(column, errors="coerce")
     return shown
-
-
-_SAFE_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?)?"

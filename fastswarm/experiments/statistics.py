@@ -81,6 +81,5 @@ def friedman(runs: pd.DataFrame) -> tuple[pd.Series, str]:
         return ranks.mean(axis=1), "The Friedman test needs three methods that differ."
     p = stats.friedmanchisquare(*ranks.to_numpy()).pvalue
     outcome = "significant" if p < LEVEL else "not significant"
-    return ranks.mean(
-        axis=1
-    ), f"Over {ranks.shape[1]} tables, the difference in ranks is {outcome} (Friedman p = {p:.3g})."
+    verdict = f"Over {ranks.shape[1]} tables, the difference in ranks is {outcome} (Friedman p = {p:.3g})."
+    return ranks.mean(axis=1), verdict

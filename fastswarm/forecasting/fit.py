@@ -10,7 +10,7 @@ from fastswarm.forecasting import linear
 from fastswarm.forecasting.paths import forecast, rollout_measure
 from fastswarm.forecasting.timeline import Timeline
 from fastswarm.forecasting.windows import Windows, WindowShape, usable_cycles
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.committee import Committee
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.training.fit import Fit, Problem, fit_problem

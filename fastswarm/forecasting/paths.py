@@ -7,10 +7,10 @@ import numpy as np
 from fastswarm.forecasting import linear
 from fastswarm.forecasting.windows import Windows
 from fastswarm.kernels import rollout
-from fastswarm.kernels.host import CHUNK
-from fastswarm.kernels.losses import ABSOLUTE, LOSS, MEASURES, SQUARED, WEIGHT
-from fastswarm.kernels.parallel import Team
-from fastswarm.kernels.pointers import address
+from fastswarm.kernels.blocks.losses import ABSOLUTE, LOSS, MEASURES, SQUARED, WEIGHT
+from fastswarm.kernels.machine.host import CHUNK
+from fastswarm.kernels.machine.parallel import Team
+from fastswarm.kernels.machine.pointers import address
 from fastswarm.networks.committee import Committee, predict
 from fastswarm.networks.group import Group, slice_addresses
 from fastswarm.networks.rows import Rows, Table

@@ -7,13 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from fastswarm.kernels.elementary import asinh
-from fastswarm.kernels.host import CHUNK, LANES, PITCH, TILE
-from fastswarm.kernels.jit import block, copying_block, task
-from fastswarm.kernels.pointers import Doubles, Floats, Record, chunk_of_doubles, doubles, floats, int32s, int64s
+from fastswarm.kernels.blocks.elementary import asinh
+from fastswarm.kernels.machine.host import CHUNK, LANES, PITCH, TILE
+from fastswarm.kernels.machine.jit import block, copying_block, task
+from fastswarm.kernels.machine.pointers import (
+    Doubles,
+    Floats,
+    Record,
+    chunk_of_doubles,
+    doubles,
+    floats,
+    int32s,
+    int64s,
+)
+from fastswarm.kernels.machine.registers import transpose_block
+from fastswarm.kernels.machine.vector import at_least, at_most, is_equal, load_centred, splat, store
 from fastswarm.kernels.records import ASINH, INPUT, IS_ZERO, RAMP, ROWS, input_at
-from fastswarm.kernels.registers import transpose_block
-from fastswarm.kernels.vector import at_least, at_most, is_equal, load_centred, splat, store
 
 _INPUT_BYTES = INPUT.itemsize
 _NEXT = np.int64(1)  # not a literal, for which Numba would compile `gather` again

@@ -7,16 +7,16 @@ A gradient buffer is `length` sums and one vector of loss.
 
 import numpy as np
 
-from fastswarm.kernels import passes
-from fastswarm.kernels.atomics import increment, wait_until
 from fastswarm.kernels.batches import MAX_PARTS, chunk_units, gather, packed_chunk, padded, part_rows
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.jit import block, task
-from fastswarm.kernels.noise import add_noise, shuffle, subkey
-from fastswarm.kernels.pointers import Floats, Record, doubles, floats, int64s
+from fastswarm.kernels.blocks import passes
+from fastswarm.kernels.blocks.noise import add_noise, shuffle, subkey
+from fastswarm.kernels.blocks.updates import update
+from fastswarm.kernels.machine.atomics import increment, wait_until
+from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.machine.jit import block, task
+from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats, int64s
+from fastswarm.kernels.machine.vector import load, store, total
 from fastswarm.kernels.records import NETWORK, rows_at
-from fastswarm.kernels.updates import update
-from fastswarm.kernels.vector import load, store, total
 
 TAKEN, DONE, COUNTERS = 0, 16, 32  # int64 places in `net.counters`, on separate cache lines
 _SLICE_WEIGHTS = 2048

@@ -2,20 +2,20 @@
 the Jacobian's P columns and the residuals, so the last row is the gradient and the squared error.
 """
 
-from fastswarm.kernels import passes
 from fastswarm.kernels.batches import chunk_units, fetch, padded, part_rows
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.jit import block, task
-from fastswarm.kernels.normal_equations import (
+from fastswarm.kernels.blocks import passes
+from fastswarm.kernels.blocks.normal_equations import (
     MAX_GRAM_PARTS,
     add_gram,
     back_substitute,
     factorise_row,
     inverse_diagonal,
 )
-from fastswarm.kernels.pointers import Floats, Record, doubles, floats, int64s
+from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.machine.jit import block, task
+from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats, int64s
+from fastswarm.kernels.machine.vector import load, sqrt, store
 from fastswarm.kernels.records import NETWORK, rows_at
-from fastswarm.kernels.vector import load, sqrt, store
 
 
 @block

@@ -1,13 +1,13 @@
 """Tasks that hand results back as ordinary rows: scaled inputs, and a committee's predictions."""
 
-from fastswarm.kernels import passes
 from fastswarm.kernels.batches import chunk_units, fetch, padded
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.jit import task
-from fastswarm.kernels.losses import softmax
-from fastswarm.kernels.pointers import Floats, Record, doubles, floats
+from fastswarm.kernels.blocks import passes
+from fastswarm.kernels.blocks.losses import softmax
+from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.machine.jit import task
+from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats
+from fastswarm.kernels.machine.vector import load, store
 from fastswarm.kernels.records import NETWORK, network_at, record, rows_at
-from fastswarm.kernels.vector import load, store
 
 # `target_scale` is float64 [centre, spread][output]. `out` has `width` values per row.
 PASS = record("rows members n_members target_scale out width")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fastswarm.kernels.pointers import record_reader
+from fastswarm.kernels.machine.pointers import record_reader
 
 
 def record(integers: str, reals: str = "") -> np.dtype[Any]:

@@ -1,13 +1,13 @@
 """The extreme learning machine's trainer: a ridge solve for the output layer."""
 
-from fastswarm.kernels import passes
 from fastswarm.kernels.batches import chunk_units, fetch, padded
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.jit import block, task
-from fastswarm.kernels.normal_equations import add_gram, back_substitute, factorise_row
-from fastswarm.kernels.pointers import Doubles, Floats, Record, doubles, floats, int64s
+from fastswarm.kernels.blocks import passes
+from fastswarm.kernels.blocks.normal_equations import add_gram, back_substitute, factorise_row
+from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.machine.jit import block, task
+from fastswarm.kernels.machine.pointers import Doubles, Floats, Record, doubles, floats, int64s
+from fastswarm.kernels.machine.vector import is_equal, load, sqrt, store
 from fastswarm.kernels.records import NETWORK, rows_at
-from fastswarm.kernels.vector import is_equal, load, sqrt, store
 
 _ROUNDING = 2e-7  # float32 sums can leave the Gram matrix indefinite by this share of its diagonal
 

@@ -1,10 +1,10 @@
 """Recursive forecasts: each step's prediction becomes a lag of the next."""
 
-from fastswarm.kernels import passes
 from fastswarm.kernels.batches import chunk_units, padded, read_column, shape_input
-from fastswarm.kernels.host import CHUNK, PITCH
-from fastswarm.kernels.jit import task
-from fastswarm.kernels.pointers import Floats, Record, chunk_of_doubles, doubles, int32s, int64s
+from fastswarm.kernels.blocks import passes
+from fastswarm.kernels.machine.host import CHUNK, PITCH
+from fastswarm.kernels.machine.jit import task
+from fastswarm.kernels.machine.pointers import Floats, Record, chunk_of_doubles, doubles, int32s, int64s
 from fastswarm.kernels.records import INPUT, NETWORK, input_at, network_at, record, rows_at
 
 # Input u is column u, which must be readable `horizon` rows past the last origin. `lags` is int64 per input: its

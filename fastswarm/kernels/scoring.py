@@ -1,13 +1,13 @@
 """Tasks that run a network forward over prepared rows."""
 
-from fastswarm.kernels import passes
 from fastswarm.kernels.batches import MAX_PARTS, chunk_units, fetch, padded, part_rows
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.jit import task
-from fastswarm.kernels.losses import MEASURES, measure
-from fastswarm.kernels.pointers import Floats, Record, doubles, int64s
+from fastswarm.kernels.blocks import passes
+from fastswarm.kernels.blocks.losses import MEASURES, measure
+from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.machine.jit import task
+from fastswarm.kernels.machine.pointers import Floats, Record, doubles, int64s
+from fastswarm.kernels.machine.vector import load, total
 from fastswarm.kernels.records import NETWORK, rows_at
-from fastswarm.kernels.vector import load, total
 
 
 @task(NETWORK)

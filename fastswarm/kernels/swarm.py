@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy import ndarray
 
-from fastswarm.kernels.jit import kernel
+from fastswarm.kernels.machine.jit import kernel
 
 _POINT, _POINTS, _WHO = "float64[::1]", "float64[:, ::1]", "intp[::1]"
 _EDGE = 1e-12  # keeps a chaotic sequence off 0 and 1, where it would stay

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from fastswarm.kernels.activations import CODES
-from fastswarm.kernels.host import PITCH, TILE
-from fastswarm.kernels.losses import MEASURES
-from fastswarm.kernels.pointers import address, aligned_zeros
+from fastswarm.kernels.blocks.activations import CODES
+from fastswarm.kernels.blocks.losses import MEASURES
+from fastswarm.kernels.machine.host import PITCH, TILE
+from fastswarm.kernels.machine.pointers import address, aligned_zeros
 from fastswarm.kernels.records import NETWORK
 from fastswarm.limits import MAX_WEIGHTS, require_at_most
 

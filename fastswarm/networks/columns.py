@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastswarm.kernels.pointers import address
+from fastswarm.kernels.machine.pointers import address
 
 
 def _readable(array: np.ndarray) -> np.ndarray:

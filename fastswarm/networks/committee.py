@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from fastswarm.kernels import prediction
-from fastswarm.kernels.host import CHUNK
-from fastswarm.kernels.parallel import Team
-from fastswarm.kernels.pointers import address
+from fastswarm.kernels.machine.host import CHUNK
+from fastswarm.kernels.machine.parallel import Team
+from fastswarm.kernels.machine.pointers import address
 from fastswarm.kernels.records import INPUT, SHAPES
 from fastswarm.networks.architecture import Architecture
 from fastswarm.networks.columns import Columns

@@ -9,10 +9,10 @@ import numpy as np
 
 from fastswarm.kernels import scoring
 from fastswarm.kernels.batches import MAX_PARTS
-from fastswarm.kernels.host import CHUNK
-from fastswarm.kernels.losses import MEASURES
-from fastswarm.kernels.parallel import Team
-from fastswarm.kernels.pointers import address, aligned_zeros
+from fastswarm.kernels.blocks.losses import MEASURES
+from fastswarm.kernels.machine.host import CHUNK
+from fastswarm.kernels.machine.parallel import Team
+from fastswarm.kernels.machine.pointers import address, aligned_zeros
 from fastswarm.networks.architecture import Architecture
 from fastswarm.networks.rows import Rows
 

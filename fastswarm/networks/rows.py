@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from fastswarm.kernels import batches, prediction
-from fastswarm.kernels.host import CHUNK, LANES, PITCH
-from fastswarm.kernels.parallel import Team
-from fastswarm.kernels.pointers import address, aligned_zeros
+from fastswarm.kernels.machine.host import CHUNK, LANES, PITCH
+from fastswarm.kernels.machine.parallel import Team
+from fastswarm.kernels.machine.pointers import address, aligned_zeros
 from fastswarm.kernels.records import ROWS
 from fastswarm.limits import can_spare
 from fastswarm.networks.columns import Columns

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from fastswarm.kernels import descent
-from fastswarm.kernels.host import TILE
-from fastswarm.kernels.parallel import SLICE_FLOPS, Team
-from fastswarm.kernels.pointers import aligned_zeros
+from fastswarm.kernels.machine.host import TILE
+from fastswarm.kernels.machine.parallel import SLICE_FLOPS, Team
+from fastswarm.kernels.machine.pointers import aligned_zeros
 from fastswarm.networks.group import Group, count_parts, slice_addresses
 from fastswarm.networks.rows import Rows
 

@@ -8,7 +8,7 @@ import numpy as np
 from fastswarm.data.reduction import Reduction
 from fastswarm.data.scaling import add_bins, column_ranges, fit_inputs, fit_target_scale, linear_inputs
 from fastswarm.data.splits import Split, Splitter, oversampled, shuffled_rows
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.kernels.records import RAMP
 from fastswarm.limits import MAX_CLASSES, MAX_MARQUARDT_WEIGHTS, MAX_ROWS, require_at_most, require_memory
 from fastswarm.networks.columns import Columns

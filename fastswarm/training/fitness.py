@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fastswarm.data.splits import Split
-from fastswarm.kernels.losses import ABSOLUTE, ERRORS, LOSS, SQUARED, WEIGHT
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.blocks.losses import ABSOLUTE, ERRORS, LOSS, SQUARED, WEIGHT
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows, Table
 from fastswarm.settings.network import NetworkSettings

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from fastswarm.kernels import marquardt
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.losses import LOSS
-from fastswarm.kernels.normal_equations import MAX_GRAM_PARTS, MOST_GRAM_BYTES
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.blocks.losses import LOSS
+from fastswarm.kernels.blocks.normal_equations import MAX_GRAM_PARTS, MOST_GRAM_BYTES
+from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.group import Group, count_parts, slice_addresses
 from fastswarm.networks.rows import Rows
 

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from fastswarm.data.splits import Split
-from fastswarm.kernels.losses import LOSS
-from fastswarm.kernels.parallel import OutOfTimeError, Team
+from fastswarm.kernels.blocks.losses import LOSS
+from fastswarm.kernels.machine.parallel import OutOfTimeError, Team
 from fastswarm.networks.committee import Member
 from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows

@@ -35,9 +35,6 @@ MOST_RACE_ROWS = 500_000  # with subsets; only the final training sees more
 SEARCH = "sobol-init-de"  # keeps the swarm spread out, which the committee gains from
 GRADIENT_TRAINERS = {"minibatch", "adam", "momentum"}
 BINS, MOST_BIN_INPUTS = 16, 192
-ALPHAS = (0.002, 10), (0.02, 3)
-DROPOUTS = (0.3, 0.4), (0.45, 0.2)
-NOISE = 0.35, 0.4
 RACE_FACTOR = 3  # each round keeps a third of the runners and trains them three times as long
 FINAL_SHARE = 0.6  # the final training's length, against a finalist's best round
 
@@ -87,6 +84,7 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
 
 def resolve_noise(settings: NetworkSettings, classifies: bool) -> NetworkSettings:
     """Whoever fixes the penalty has taken charge of regularisation, and gets no noise unasked."""
+    settings = replace(settings)
     trainers = {settings.trainer, settings.fitness_trainer or settings.trainer}
     searched = trainers == {"minibatch"} and settings.alpha == "auto"
     if settings.dropout == "auto" and not searched:
@@ -130,9 +128,10 @@ def open_genes(settings: NetworkSettings, rows: int, classifies: bool) -> dict[s
     """The design choices still on "auto". Larger values of a gene never give a smaller network."""
     second_order = uses_marquardt(settings)
     genes = {
-        "alpha": logarithmic(*ALPHAS[classifies]),
-        "dropout": zero_or_up_to(*DROPOUTS[classifies]),
-        "input_noise": zero_or_up_to(*NOISE),
+        # Cross-entropy keeps rewarding larger weights, so it needs more restraint, and noise is the better kind.
+        "alpha": logarithmic(0.02, 3) if classifies else logarithmic(0.002, 10),
+        "dropout": zero_or_up_to(0.45, zeros=0.2) if classifies else zero_or_up_to(0.3, zeros=0.4),
+        "input_noise": zero_or_up_to(0.35, zeros=0.4),
         "bins": among(0, 1),
         "activation": among("tanh", "silu") if second_order else among("tanh", "silu", "silu", "relu"),
         "learning_rate": logarithmic(0.02, 0.3) if settings.trainer == "momentum" else logarithmic(0.005, 0.04),

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from fastswarm.kernels import ridge
-from fastswarm.kernels.host import CHUNK, PITCH, TILE
-from fastswarm.kernels.losses import LOSS
-from fastswarm.kernels.normal_equations import MOST_GRAM_BYTES
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.blocks.losses import LOSS
+from fastswarm.kernels.blocks.normal_equations import MOST_GRAM_BYTES
+from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.group import Group, slice_addresses
 from fastswarm.networks.rows import Rows
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fastswarm.data.splits import Split
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.committee import predict
 from fastswarm.networks.rows import Rows, Table
 from fastswarm.training.fitness import Candidate

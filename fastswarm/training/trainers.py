@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows
 from fastswarm.settings.network import NetworkSettings

@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import fastswarm
 from fastswarm.experiments import executors
-from fastswarm.kernels.parallel import usable_cores
+from fastswarm.kernels.machine.parallel import usable_cores
 
 SMALL = {"population": 6, "generations": 3, "fitness_epochs": 5, "epochs": 30}
 PLAN = """

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fastswarm.kernels import parallel
+from fastswarm.kernels.machine import parallel
 from fastswarm.networks import architecture, group, rows
 from fastswarm.training import descent
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from numba import njit
 
-from fastswarm.kernels import elementary
-from fastswarm.kernels.host import TILE
-from fastswarm.kernels.pointers import floats
-from fastswarm.kernels.vector import load, store
+from fastswarm.kernels.blocks import elementary
+from fastswarm.kernels.machine.host import TILE
+from fastswarm.kernels.machine.pointers import floats
+from fastswarm.kernels.machine.vector import load, store
 
 SPANS = {
     "tanh": np.linspace(-12, 12, 6399),

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fastswarm.kernels import parallel
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine import parallel
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.training import marquardt
 from fastswarm.training.marquardt import Marquardt
 from fastswarm.training.ridge import Ridge

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastswarm.kernels import descent as kernels
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.committee import predict
 from fastswarm.networks.rows import Rows
 from fastswarm.training import descent

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fastswarm.kernels import host
+from fastswarm.kernels.machine import host
 
 ROOT = Path(__file__).parents[2]
 MINIMIZE = "import fastswarm; print(fastswarm.minimize(lambda x: x @ x, [(-1, 2)] * 3, seed=0).fun)"
@@ -42,7 +42,7 @@ def test_an_upgrade_that_changes_only_a_callee_is_not_served_stale_code(python, 
     script = """
 import numpy as np
 from fastswarm.data.scaling import linear_inputs
-from fastswarm.kernels.parallel import Team
+from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
 from fastswarm.networks.rows import Rows, Table
 specs = linear_inputs(np.zeros(1), np.ones(1)); specs["shape"] = 1
@@ -54,7 +54,7 @@ print(round(float(Rows(Table(Columns(np.ones((1, 1))), specs)).read(Team(1))[0, 
         "PYTHONDONTWRITEBYTECODE": "1",
     }
     assert python(script, **environment).stdout == "0.881\n"
-    callee = tmp_path / "fastswarm/kernels/elementary.py"
+    callee = tmp_path / "fastswarm/kernels/blocks/elementary.py"
     callee.write_text(callee.read_text().replace("return copy_sign(", "return 2.0 * copy_sign("))
     assert python(script, **environment).stdout == "1.763\n"
 
@@ -80,7 +80,7 @@ def test_the_kernels_pass_at_other_vector_widths(python, cpu, lanes):
         pytest.skip("this CPU's own width is no wider")
     script = f"""
 import pytest, sys
-from fastswarm.kernels.host import LANES
+from fastswarm.kernels.machine.host import LANES
 assert LANES == {lanes}
 sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", {str(ROOT / "tests/kernels")!r}]))
 """

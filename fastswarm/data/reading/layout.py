@@ -140,9 +140,8 @@ def _is_numbered_header(row: Row, body: list[Row], valued: list[int]) -> bool:
         return [float(cells[c]) for c in valued if cells[c].replace(".", "", 1).isdecimal()]
 
     def in_order(values: list[float]) -> bool:
-        return len({(b > a) - (b < a) for a, b in itertools.pairwise(values)} - {0}) == 1 and len(set(values)) == len(
-            values
-        )
+        pairs = list(itertools.pairwise(values))
+        return bool(pairs) and (all(a < b for a, b in pairs) or all(a > b for a, b in pairs))
 
     own = numbers(row)
     counts = len(own) >= 3 and own == list(range(len(own))) and not any("." in row[c] for c in valued)

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from fastswarm.kernels.host import PITCH, TILE
-from fastswarm.kernels.jit import block
-from fastswarm.kernels.pointers import Floats
-from fastswarm.kernels.vector import is_greater, load, store, uniforms
+from fastswarm.kernels.machine.host import PITCH, TILE
+from fastswarm.kernels.machine.jit import block
+from fastswarm.kernels.machine.pointers import Floats
+from fastswarm.kernels.machine.vector import is_greater, load, store, uniforms
 
 
 @block

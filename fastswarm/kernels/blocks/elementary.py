@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from fastswarm.kernels.host import LANES
-from fastswarm.kernels.jit import block
-from fastswarm.kernels.vector import (
+from fastswarm.kernels.machine.host import LANES
+from fastswarm.kernels.machine.jit import block
+from fastswarm.kernels.machine.vector import (
     TABLE_ENTRIES,
     Vector,
     absolute,

@@ -3,10 +3,10 @@
 `rows` is a multiple of TILE. The unit after a layer's inputs holds ones, which feed the biases.
 """
 
-from fastswarm.kernels.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, PITCH, TILE
-from fastswarm.kernels.jit import block
-from fastswarm.kernels.pointers import Floats
-from fastswarm.kernels.registers import combine_backward, combine_forward, correlate_block
+from fastswarm.kernels.machine.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, PITCH, TILE
+from fastswarm.kernels.machine.jit import block
+from fastswarm.kernels.machine.pointers import Floats
+from fastswarm.kernels.machine.registers import combine_backward, combine_forward, correlate_block
 
 _CACHED_INPUTS = 72  # a tile of this many inputs stays in the first-level cache for all the outputs
 

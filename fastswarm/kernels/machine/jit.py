@@ -8,7 +8,7 @@ import numpy as np
 from numba import from_dtype, njit, types
 from numba.core.ccallback import CFunc
 
-from fastswarm.kernels.cache import KernelCache
+from fastswarm.kernels.machine.cache import KernelCache
 
 Function = Callable[..., Any]
 

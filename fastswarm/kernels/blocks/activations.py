@@ -1,10 +1,10 @@
 """Hidden-layer activations. Each gives its value and its slope, so backpropagation needs no second pass."""
 
-from fastswarm.kernels.elementary import tanh
-from fastswarm.kernels.host import PITCH, TILE
-from fastswarm.kernels.jit import block
-from fastswarm.kernels.pointers import Floats
-from fastswarm.kernels.vector import Vector, at_least, is_greater, load, store
+from fastswarm.kernels.blocks.elementary import tanh
+from fastswarm.kernels.machine.host import PITCH, TILE
+from fastswarm.kernels.machine.jit import block
+from fastswarm.kernels.machine.pointers import Floats
+from fastswarm.kernels.machine.vector import Vector, at_least, is_greater, load, store
 
 CODES = {"tanh": 0, "logistic": 1, "relu": 2, "silu": 3}
 _TANH, _LOGISTIC, _RELU, _SILU = CODES.values()

@@ -16,10 +16,10 @@ from numba import prange, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from fastswarm.kernels.atomics import increment
-from fastswarm.kernels.host import IS_X86
-from fastswarm.kernels.jit import Task, block, kernel
-from fastswarm.kernels.pointers import address, aligned_zeros, int64s
+from fastswarm.kernels.machine.atomics import increment
+from fastswarm.kernels.machine.host import IS_X86
+from fastswarm.kernels.machine.jit import Task, block, kernel
+from fastswarm.kernels.machine.pointers import address, aligned_zeros, int64s
 
 SLICE_FLOPS = 8e9  # one thread's work between returns to Python: about a tenth of a second
 _FLUSH_DENORMALS = 0x8040  # MXCSR flush-to-zero and denormals-are-zero

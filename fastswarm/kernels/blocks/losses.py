@@ -4,11 +4,11 @@
 Weighted sums are added, lane by lane, to the vectors of `sums`.
 """
 
-from fastswarm.kernels.elementary import exp, log
-from fastswarm.kernels.host import PITCH, TILE
-from fastswarm.kernels.jit import block
-from fastswarm.kernels.pointers import Floats
-from fastswarm.kernels.vector import Vector, absolute, at_least, is_equal, is_greater, load, splat, store
+from fastswarm.kernels.blocks.elementary import exp, log
+from fastswarm.kernels.machine.host import PITCH, TILE
+from fastswarm.kernels.machine.jit import block
+from fastswarm.kernels.machine.pointers import Floats
+from fastswarm.kernels.machine.vector import Vector, absolute, at_least, is_equal, is_greater, load, splat, store
 
 # The loss is half the squared error summed over outputs, or the cross-entropy.
 LOSS, SQUARED, ABSOLUTE, ERRORS, WEIGHT = range(5)

@@ -12,8 +12,16 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from fastswarm.kernels.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, LANES, PITCH
-from fastswarm.kernels.vector import FLOATS, emit_call, emit_load, emit_prefetch, emit_shuffle, emit_splat, emit_store
+from fastswarm.kernels.machine.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, LANES, PITCH
+from fastswarm.kernels.machine.vector import (
+    FLOATS,
+    emit_call,
+    emit_load,
+    emit_prefetch,
+    emit_shuffle,
+    emit_splat,
+    emit_store,
+)
 
 _INDEX = ir.IntType(64)
 _POINTER = types.CPointer(types.float32)

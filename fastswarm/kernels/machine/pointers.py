@@ -11,7 +11,7 @@ from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-from fastswarm.kernels.host import CHUNK
+from fastswarm.kernels.machine.host import CHUNK
 
 Floats: TypeAlias = Any  # float32*
 Doubles: TypeAlias = Any  # float64*

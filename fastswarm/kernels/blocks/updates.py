@@ -2,11 +2,11 @@
 
 import math
 
-from fastswarm.kernels.elementary import quick_sqrt
-from fastswarm.kernels.host import TILE
-from fastswarm.kernels.jit import block
-from fastswarm.kernels.pointers import Floats, Record, floats
-from fastswarm.kernels.vector import load, store
+from fastswarm.kernels.blocks.elementary import quick_sqrt
+from fastswarm.kernels.machine.host import TILE
+from fastswarm.kernels.machine.jit import block
+from fastswarm.kernels.machine.pointers import Floats, Record, floats
+from fastswarm.kernels.machine.vector import load, store
 
 ADAM_EPSILON = 1e-8
 WARM_UP = 0.1  # share of a cosine cycle

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from fastswarm.kernels.host import TILE
+from fastswarm.kernels.machine.host import TILE
 
 Vector: TypeAlias = Any
 

@@ -5,10 +5,10 @@ A Gram matrix is float64 [size][size], of which the lower triangle is used.
 
 import math
 
-from fastswarm.kernels import dense
-from fastswarm.kernels.host import CORRELATE_LEFT, PITCH
-from fastswarm.kernels.jit import block, reordered_block
-from fastswarm.kernels.pointers import Doubles, Floats
+from fastswarm.kernels.blocks import dense
+from fastswarm.kernels.machine.host import CORRELATE_LEFT, PITCH
+from fastswarm.kernels.machine.jit import block, reordered_block
+from fastswarm.kernels.machine.pointers import Doubles, Floats
 
 MAX_GRAM_PARTS = 16
 MOST_GRAM_BYTES = 256 << 20  # for all the networks that are solved at once

@@ -5,14 +5,14 @@
 
 import numpy as np
 
-from fastswarm.kernels import dense
-from fastswarm.kernels.activations import activate
-from fastswarm.kernels.host import PITCH, TILE
-from fastswarm.kernels.jit import block
-from fastswarm.kernels.losses import cross_entropy, squared_error
-from fastswarm.kernels.noise import drop_out, subkey
-from fastswarm.kernels.pointers import Floats, Record, floats, int64s
-from fastswarm.kernels.vector import splat, store
+from fastswarm.kernels.blocks import dense
+from fastswarm.kernels.blocks.activations import activate
+from fastswarm.kernels.blocks.losses import cross_entropy, squared_error
+from fastswarm.kernels.blocks.noise import drop_out, subkey
+from fastswarm.kernels.machine.host import PITCH, TILE
+from fastswarm.kernels.machine.jit import block
+from fastswarm.kernels.machine.pointers import Floats, Record, floats, int64s
+from fastswarm.kernels.machine.vector import splat, store
 
 NO_DROPOUT = np.int64(0)  # not a literal, for which Numba would compile `forward` again
 

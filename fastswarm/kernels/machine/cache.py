@@ -25,7 +25,7 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from fastswarm.files import replacing
-from fastswarm.kernels import host
+from fastswarm.kernels.machine import host
 
 _DIGEST_BYTES = 32
 
@@ -35,7 +35,7 @@ def cache_folder() -> Path:
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     options = sorted(item for item in os.environ.items() if item[0] in {"NUMBA_OPT", "NUMBA_BOUNDSCHECK"})
     key = hashlib.sha256(repr((versions, options, host.CPU_NAME, host.FEATURES)).encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
         key.update(source.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
     return Path(root, "fastswarm", key.hexdigest()[:20])

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from fastswarm.kernels.jit import block
+from fastswarm.kernels.machine.jit import block
 
 _SPINS = 2000  # about a microsecond; a longer wait may be for a thread that has no core
 _give_way = types.ExternalFunction("SwitchToThread" if sys.platform == "win32" else "sched_yield", types.int32())
