@@ -11,7 +11,7 @@ from fastswarm.kernels.batches import MAX_PARTS, chunk_units, gather, packed_chu
 from fastswarm.kernels.blocks import passes
 from fastswarm.kernels.blocks.noise import add_noise, shuffle, subkey
 from fastswarm.kernels.blocks.updates import update
-from fastswarm.kernels.machine.atomics import increment, wait_until
+from fastswarm.kernels.machine.atomics import increment, increment_from, read, wait_until
 from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
 from fastswarm.kernels.machine.jit import block, task
 from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats, int64s
@@ -99,16 +99,20 @@ def train(net: Record, part: int, scratch: Floats) -> None:
 def train_together(net: Record, helper: int, scratch: Floats) -> None:
     """Take tickets up to `net.last`: in each step, one per part and then one per slice of the weights.
 
-    A ticket waits only for earlier ones, which running threads hold, so any number of threads can finish the work.
+    A ticket is taken only once it can run, so a waiting thread holds nobody up, and one thread alone can finish.
     `net.out` has a gradient buffer for each part.
     """
     size, batch, parts = net.length + TILE, _batch_rows(net), _part_count(net)
     span, slices, buffers = part_rows(batch, MAX_PARTS), min(parts, 1 + size // _SLICE_WEIGHTS), floats(net.out)
     counters, end = int64s(net.counters), min(net.last, (net.stop - net.step) * (parts + slices))
-    ticket = increment(counters + TAKEN)
-    while ticket < end:
+    while True:
+        ticket = read(counters + TAKEN)
+        if ticket >= end:
+            return
         step, turn = net.step + ticket // (parts + slices), ticket % (parts + slices)
         wait_until(counters + DONE, ticket - turn % parts)
+        if not increment_from(counters + TAKEN, ticket):
+            continue
         if turn < parts:
             sums = buffers + turn * size
             passes.fill(sums, size, 0.0)
@@ -119,4 +123,3 @@ def train_together(net: Record, helper: int, scratch: Floats) -> None:
                 _add_part(buffers, buffers + part * size, first, stop)
             _apply(net, step, buffers, first, stop)
         increment(counters + DONE)
-        ticket = increment(counters + TAKEN)

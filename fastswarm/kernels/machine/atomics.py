@@ -24,14 +24,25 @@ def increment(_: Any, counter: Any) -> Any:
 
 
 @intrinsic
-def _read(_: Any, counter: Any) -> Any:
+def read(_: Any, counter: Any) -> Any:
     return types.int64(counter), lambda context, builder, signature, args: builder.load_atomic(args[0], "acquire", 8)
+
+
+@intrinsic
+def increment_from(_: Any, counter: Any, value: Any) -> Any:
+    """Whether the counter still held `value`, and so was incremented."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        following = builder.add(args[1], ir.IntType(64)(1))
+        return builder.extract_value(builder.cmpxchg(*args, following, "monotonic"), 1)
+
+    return types.boolean(counter, types.int64), emit
 
 
 @block
 def wait_until(counter: Any, value: int) -> None:
     spins = 0
-    while _read(counter) < value:
+    while read(counter) < value:
         spins += 1
         if spins > _SPINS:
             _give_way()
