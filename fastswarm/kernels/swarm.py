@@ -118,22 +118,27 @@ def keep_better(positions: ndarray, fitness: ndarray, who: ndarray, moves: ndarr
                 positions[who[k], j] = moves[k, j]
 
 
-@kernel(f"UniTuple(float64, 2)({_POINTS}, {_POINT}, {_POINT}, {_POINT})")
-def summarise(positions: ndarray, fitness: ndarray, span: ndarray, centre: ndarray) -> tuple[float, float]:
-    """The mean finite fitness, and the diversity: the RMS distance to the centre, per coordinate and range."""
+@kernel(f"UniTuple(float64, 2)({_POINTS}, {_POINT}, {_POINT}, {_POINT}, {_POINT})")
+def summarise(
+    positions: ndarray, fitness: ndarray, span: ndarray, centre: ndarray, squares: ndarray
+) -> tuple[float, float]:
+    """The mean finite fitness, and the diversity: the RMS distance to the centre, per coordinate and range.
+
+    `centre` and `squares` start as zeros.
+    """
     individuals, dimensions = positions.shape
     finite, mass, spread = 0, 0.0, 0.0
-    for j in range(dimensions):
-        centre[j] = 0.0
     for i in range(individuals):
         if math.isfinite(fitness[i]):
             finite, mass = finite + 1, mass + fitness[i]
         for j in range(dimensions):
             centre[j] += positions[i, j]
     for j in range(dimensions):
+        centre[j] /= individuals
+    for i in range(individuals):
+        for j in range(dimensions):
+            squares[j] += (positions[i, j] - centre[j]) * (positions[i, j] - centre[j])
+    for j in range(dimensions):
         if span[j] > 0:
-            mean, squares = centre[j] / individuals, 0.0
-            for i in range(individuals):
-                squares += (positions[i, j] - mean) * (positions[i, j] - mean)
-            spread += squares / (span[j] * span[j])
+            spread += squares[j] / (span[j] * span[j])
     return mass / finite if finite else np.inf, math.sqrt(spread / (individuals * dimensions))

@@ -96,8 +96,11 @@ class Rows:
             team.run(batches.pack, record, chunks, flops=300 * packed.size)
             self._packed, self._record["packed"] = packed, record["packed"]
 
+    def unpack(self) -> None:
+        self._record["packed"], self._packed = 0, None
+
     def prescale(self) -> None:
-        """The same for work that draws rows in changing orders."""
+        """Like `pack`, for work that draws rows in changing orders."""
         if (lines := self.table.lines) is not None:
             self._record["lines"], self._record["line_width"] = address(lines), lines.shape[1]
 

@@ -71,6 +71,6 @@ class Search:
         shape = optimiser.size, len(optimiser.span)
         if optimiser.positions.shape != shape or len(optimiser.fitness) != optimiser.size:
             raise ValueError(f"positions must keep the shape {shape}, with one fitness each")
-        spread = summarise(optimiser.positions, optimiser.fitness, optimiser.span, np.empty(shape[1]))
+        spread = summarise(optimiser.positions, optimiser.fitness, optimiser.span, *np.zeros((2, shape[1])))
         self.history.append(Generation(len(self.history), optimiser.evaluations, optimiser.best_fitness, *spread))
         return self.history[-1]

@@ -39,6 +39,10 @@ class Folds:
             if always or len(rows) * rows.table.inputs < _SMALL_CELLS:
                 rows.pack(team)
 
+    def unpack_training(self) -> None:
+        for rows in (rows for table in self._train for rows in table):
+            rows.unpack()
+
     @staticmethod
     def _deal(rows: list[list[Rows]], designs: Sequence[Design]) -> list[Rows]:
         return rows[0] if len(rows) == 1 else [fold for design in designs for fold in rows[design.table]]

@@ -206,6 +206,7 @@ class Training:
             lengths = [max(1, math.ceil(factor * finalist.epochs)) for finalist in finalists]
         else:
             lengths = [settings.epochs] * len(finalists)
+        self.folds.unpack_training()  # so that two scaled copies of a large table never exist together
         everything = [Rows(table, self.all_rows) for table in self.space.tables]
         rows, epochs = [everything[design.table] for design in designs], np.array(lengths)
         curves, self._final = np.zeros((len(group), epochs.max())), group
