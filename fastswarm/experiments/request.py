@@ -21,9 +21,8 @@ class Request:
 
     def overridden(self, given: dict[str, Any]) -> "Request":
         """Settings are overridden one by one. Paths become absolute, so that the run repeats from any folder."""
-        request = replace(
-            self, **given | {k: vars(self)[k] | given.get(k, {}) for k in ("data_settings", "parameters")}
-        )
+        merged = {name: vars(self)[name] | given.get(name, {}) for name in ("data_settings", "parameters")}
+        request = replace(self, **given | merged)
         request.data = str(Path(request.data).resolve())
         if test := request.data_settings.get("test"):
             request.data_settings["test"] = str(Path(test).resolve())
@@ -40,8 +39,7 @@ def read_request(path: Path) -> tuple[Request, dict[str, Any]]:
     """The request in a run.json, and the whole record."""
     record = read_record(path, "request", "task", "data_sha256")
     blank, stored = vars(Request("")), record["request"]
-    if not isinstance(stored, dict) or {k: type(v) for k, v in stored.items()} != {
-        k: type(v) for k, v in blank.items()
-    }:
+    kinds = {name: type(value) for name, value in blank.items()}
+    if not isinstance(stored, dict) or {name: type(value) for name, value in stored.items()} != kinds:
         raise ValueError(f"{path} is damaged: its request must have {', '.join(blank)}")
     return Request(**stored), record

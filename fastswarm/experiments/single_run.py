@@ -29,10 +29,8 @@ class Run:
         """`given` holds fields of a `Request`, which override those that the run.json `config` records."""
         request, recorded = read_request(config) if config else (Request(""), None)
         request = request.overridden(given)
-        settings, out = (
-            DataSettings(**DataSettings.read(request.data_settings)),
-            out or folder.unused_folder("fastswarm-run"),
-        )
+        settings = DataSettings(**DataSettings.read(request.data_settings))
+        out = out or folder.unused_folder("fastswarm-run")
         folder.require_free(out, overwrite, [request.data, settings.test])
         data, forecasts = given.get("data", request.data), recorded["task"] == "forecast" if recorded else forecasts
         table = load_series(data, settings, request.parameters) if forecasts else load_dataset(data, settings)
@@ -41,11 +39,9 @@ class Run:
         return cls(request, table, out, overwrite)
 
     def finish(self, figures: str, verbose: bool) -> Finished:
-        request, table = self.request, self.table
-        finished = (
-            run_on_series(request, table, verbose)
-            if isinstance(table, Series)
-            else run_on_table(request, table, verbose)
-        )
-        write_run(finished, request, self.out, figures, self.overwrite)
+        if isinstance(self.table, Series):
+            finished = run_on_series(self.request, self.table, verbose)
+        else:
+            finished = run_on_table(self.request, self.table, verbose)
+        write_run(finished, self.request, self.out, figures, self.overwrite)
         return finished

@@ -69,7 +69,6 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
     if settings.learning_rate == "auto" and settings.trainer not in GRADIENT_TRAINERS:
         settings.learning_rate = 0.01  # unused, so not worth searching
     settings = resolve_noise(settings, classifies)
-
     bins_suit = settings.reduction == "none" and settings.trainer == "minibatch" and settings.weight_bounds == "auto"
     if settings.bins == "auto" and not (bins_suit and bins_for(inputs)):
         settings.bins = 0
