@@ -65,6 +65,9 @@ class SwarmModel(BaseEstimator, NetworkSettings):
         self._adopt(trained)
         if trained.facts["stopped_by"] == "interrupt":
             raise KeyboardInterrupt  # the estimator keeps the best model so far
+        if trained.facts["stopped_by"] and not (trained.facts["evaluations"] or len(trained.loss_curve)):
+            message = "max_time ran out before any training had finished, so the model may be useless; raise it"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
         if trained.facts["final_diverged"]:
             message = "the final training diverged, so earlier weights were kept; lower learning_rate"
             warnings.warn(message, ConvergenceWarning, stacklevel=4)

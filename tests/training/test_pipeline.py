@@ -228,11 +228,18 @@ def test_intervals_cover_what_they_promise(recipe, rng):
         model.predict_interval(X, 0.9999)
 
 
+@pytest.mark.filterwarnings("ignore:max_time ran out")
 @pytest.mark.parametrize("max_time", [1e-9, 0.3])
 def test_max_time_returns_a_model(max_time, curve):
     model = SwarmRegressor(generations=10**6, epochs=10**6, max_time=max_time, random_state=0).fit(*curve)
     assert model.trained.facts["stopped_by"] == "max_time"
     assert np.isfinite(model.predict(curve[0])).all()
+
+
+@pytest.mark.parametrize("trainer", ["minibatch", "lm", "ridge"])
+def test_a_model_that_had_no_time_to_train_says_so(trainer, curve):
+    with pytest.warns(UserWarning, match="max_time ran out before any training"):
+        SwarmRegressor(trainer=trainer, max_time=1e-9).fit(*curve)
 
 
 @pytest.mark.parametrize("phase", ["_race", "_finish"])
