@@ -9,8 +9,8 @@ import pytest
 
 import fastswarm
 from benchmarks.tables import synthetic
-from fastswarm.data.demo import condition_monitoring
-from fastswarm.data.writing import write_table
+from fastswarm.tables.demo import condition_monitoring
+from fastswarm.tables.writing import write_table
 
 IMPORTS = ["-c", "import pandas, numba; from sklearn.neural_network import MLPRegressor"]
 COPY = ["-c", "import pandas; pandas.read_csv('large.csv').to_csv('copy.csv')"]

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.peers import with_numpy
 from benchmarks.peers.workload import AWKWARD, LEARNING_RATE, POPULATION, STANDARD
 from fastswarm import SwarmClassifier, SwarmRegressor
-from fastswarm.data.demo import condition_monitoring
+from fastswarm.tables.demo import condition_monitoring
 
 PEERS = ["jax-vmap", "jax-map", "jax-vmap-threads", "jax-map-threads", "torch"]
 
@@ -42,13 +42,13 @@ def test_evaluation(race, work, contender):
 
 @pytest.mark.parametrize("work", [STANDARD[1], STANDARD[4]], ids=str)
 def test_the_peers_do_the_same_work_as_the_kernels(work):
-    from fastswarm.data.scaling import linear_inputs
     from fastswarm.kernels.machine.parallel import Team
     from fastswarm.networks.architecture import Architecture
     from fastswarm.networks.columns import Columns
     from fastswarm.networks.group import Group
     from fastswarm.networks.rows import Rows, Table
     from fastswarm.training.descent import Descent
+    from fastswarm.training.scaling import linear_inputs
 
     (X, y), classes = work.data(), work.sizes[-1] * work.classifies
     inputs, target = (linear_inputs(np.zeros(n), np.ones(n)) for n in (X.shape[1], 1))

@@ -18,7 +18,7 @@ _HOMES = {
     "load": "estimators.loading",
     "minimize": "search.minimize",
     "Optimiser": "search.optimiser",
-    "read_table": "data.reading.table",
+    "read_table": "tables.reading.table",
     "export": "storage.export",
     "compare": "experiments.compare",
     "sweep": "experiments.sweep",

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fastswarm.data import demo
+from fastswarm.tables import demo
 
 ROOT = Path(__file__).parent.parent
 PAGES = [page for page in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")] if "```" in page.read_text("utf-8")]

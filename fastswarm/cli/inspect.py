@@ -16,11 +16,12 @@ def command(data: Path, as_json: bool, **values: Any) -> None:
     settings = DataSettings(**options.given(values, DataSettings))
     import pandas as pd
 
-    from fastswarm.data.inspection import describe
-    from fastswarm.data.reading.table import Source
     from fastswarm.report.page import Page
+    from fastswarm.tables.inspection import describe
+    from fastswarm.tables.reading.table import Source
 
-    account, page = describe(Source(data, settings).read(), settings), Page("", "")
+    account = describe(Source(data, settings).read(), settings)
+    page = Page("", "")
     facts = [f"{name}: {value!r}" for name, value in account["read"].items()]
     page.section("Read", *facts, f"rows: {account['rows']:,}")
     page.section("Columns").tables.append(pd.DataFrame(account["columns"]).set_index("number").rename_axis(None))

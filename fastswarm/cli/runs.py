@@ -33,14 +33,15 @@ def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any])
     parts = {"data": values["data"], "data_settings": data_settings, "parameters": parameters}
     given = options.given(values, ModelChoice) | {name: part for name, part in parts.items() if part}
 
-    from fastswarm.data.dataset import Dataset
     from fastswarm.experiments.results import metrics_record
     from fastswarm.experiments.single_run import Run
     from fastswarm.report.records import read_record
     from fastswarm.report.run_page import run_page
+    from fastswarm.tables.dataset import Dataset
 
     run = Run.prepare(given, values["config"], forecasts, values["out"], values["overwrite"])
-    table, out = run.table, run.out
+    table = run.table
+    out = run.out
     if isinstance(table, Dataset) and not values["quiet"]:
         read = ", ".join(f"{name} {value!r}" for name, value in table.facts.items() if name != "file")
         lines = [f"Read with {read}"] * bool(read) + [short_form(table.summary, inferred=table.settings.task == "auto")]

@@ -10,7 +10,6 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import check_array, check_consistent_length
 
-from fastswarm.data.encoding import Encoder
 from fastswarm.files import StrPath
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
@@ -20,6 +19,7 @@ from fastswarm.settings.recipes import recipe
 from fastswarm.settings.seeds import resolve_seed
 from fastswarm.storage.model_file import write_model
 from fastswarm.storage.trained import Trained
+from fastswarm.tables.encoding import Encoder
 from fastswarm.training.fit import Problem, fit_problem, retrain
 
 Features: TypeAlias = np.ndarray | pd.DataFrame
@@ -52,9 +52,14 @@ class SwarmModel(BaseEstimator, NetworkSettings):
 
     def _adopt(self, trained: Trained) -> None:
         """Become the fitted model, with the attributes that scikit-learn's users look for."""
-        self.trained_, self.seed_, self.n_evaluations_ = trained, trained.seed, trained.facts["evaluations"]
-        self.history_, self.loss_curve_, self.settings_ = trained.history, trained.loss_curve, trained.settings
-        self.members_, self.start_ = trained.committee.members, trained.start
+        self.trained_ = trained
+        self.seed_ = trained.seed
+        self.n_evaluations_ = trained.facts["evaluations"]
+        self.history_ = trained.history
+        self.loss_curve_ = trained.loss_curve
+        self.settings_ = trained.settings
+        self.members_ = trained.committee.members
+        self.start_ = trained.start
         self.target_scale_ = trained.committee.target_scale
         self.n_features_in_ = len(trained.encoder.features)
         self.__dict__.pop("feature_names_in_", None)
@@ -87,7 +92,8 @@ class TableModel(SwarmModel):
 
     def far_outside(self, X: Any) -> np.ndarray:
         """For each row, whether a feature lies more than its training range beyond that range."""
-        columns, (low, high) = self._columns(X), self.trained.ranges
+        columns = self._columns(X)
+        low, high = self.trained.ranges
         far = np.zeros(columns.n_rows, bool)
         for vector, lowest, highest, levels in zip(
             columns.vectors, low, high, self.trained.encoder.levels, strict=True
@@ -123,9 +129,12 @@ class TableModel(SwarmModel):
             if not weights.any():
                 raise ValueError("every row's weight is zero")
             kept = weights > 0
-            X, targets, weights = X[kept], targets[kept], weights[kept]
+            X = X[kept]
+            targets = targets[kept]
+            weights = weights[kept]
             groups = None if groups is None else groups[kept]
-        encoder, seed = Encoder.fit(X), resolve_seed(settings.random_state)
+        encoder = Encoder.fit(X)
+        seed = resolve_seed(settings.random_state)
         if unused := [f"{feature.name!r} ({feature.kind})" for feature in encoder.features if not feature.used]:
             warnings.warn(f"not used as features: {', '.join(unused)}", stacklevel=3)
         problem = Problem(encoder.encode(X), encoder.levels, targets, len(labels.get("classes", ())), weights, groups)
@@ -133,14 +142,16 @@ class TableModel(SwarmModel):
         return self._finish_fit(Trained.of(fit, seed, encoder, _has_names(X), names, **labels))
 
     def _columns(self, X: Any) -> Columns:
-        encoder, table = self.trained.encoder, as_table(X, self)
+        encoder = self.trained.encoder
+        table = as_table(X, self)
         if self.trained.named and _has_names(table):
             assert isinstance(table, pd.DataFrame)
             if missing := [feature.name for feature in encoder.used if feature.name not in table.columns]:
                 raise ValueError(f"the model needs columns that are missing: {', '.join(map(repr, missing))}")
             return encoder.encode(table, by_name=True)
         if table.shape[1] != self.n_features_in_:
-            name, expected = type(self).__name__, self.n_features_in_
+            name = type(self).__name__
+            expected = self.n_features_in_
             raise ValueError(f"X has {table.shape[1]} features, but {name} is expecting {expected} features as input")
         return encoder.encode(table)
 

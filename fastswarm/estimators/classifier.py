@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 
-from fastswarm.data.cells import label_text
 from fastswarm.estimators.base import TableModel, as_table, row_weights, target_names
 from fastswarm.settings.network import ClassifierSettings
+from fastswarm.tables.cells import label_text
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -24,7 +24,9 @@ class SwarmClassifier(ClassifierMixin, TableModel, ClassifierSettings):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows of one of `groups` are never split between training and validation."""
-        table, names, weights = as_table(X, self), target_names(y, 1), row_weights(sample_weight)
+        table = as_table(X, self)
+        names = target_names(y, 1)
+        weights = row_weights(sample_weight)
         labels, classes = _encode_labels(column_or_1d(y, warn=True))
         check_consistent_length(labels, weights)
         if (by_class := self._class_weights(labels, classes, weights)) is not None:
@@ -59,7 +61,8 @@ class SwarmClassifier(ClassifierMixin, TableModel, ClassifierSettings):
                 raise ValueError("class_weight='balanced' and oversample would each undo the imbalance; choose one")
             sizes = np.bincount(labels, weights, len(classes))
             return np.divide(1, sizes, out=np.zeros(len(sizes)), where=sizes > 0)
-        given, names = {label_text(label): weight for label, weight in chosen.items()}, list(map(label_text, classes))
+        given = {label_text(label): weight for label, weight in chosen.items()}
+        names = list(map(label_text, classes))
         # A fold of a cross-validation may lack a class, so extra labels are fine once every class has its weight.
         if (unknown := given.keys() - names) and set(names) - given.keys():
             raise ValueError(f"class_weight names {min(unknown)!r}, which is not among the classes")

@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.encoding import Encoder, Feature
 from fastswarm.estimators.base import SwarmModel
 from fastswarm.forecasting.fit import fit_forecaster
 from fastswarm.forecasting.paths import forecast
-from fastswarm.forecasting.timeline import Timeline, as_frame, make_timeline
 from fastswarm.forecasting.windows import Windows, WindowShape, find_season
 from fastswarm.settings.seeds import resolve_seed
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.storage.trained import Trained
+from fastswarm.tables.encoding import Encoder, Feature
+from fastswarm.tables.timeline import Timeline, as_frame, make_timeline
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -41,9 +41,11 @@ class SwarmForecaster(SwarmModel, ForecastSettings):
     def _adopt(self, trained: Trained) -> None:
         """The state may come from a file, so all of it is read and checked here."""
         super()._adopt(trained)
-        state, stored = trained.series, trained.series["shape"]
+        state = trained.series
+        stored = trained.series["shape"]
         self.shape_ = WindowShape(**stored | {"lags": tuple(stored["lags"]), "cycles": tuple(stored["cycles"])})
-        self.lags_, self.season_ = self.shape_.lags, int(state["season"])
+        self.lags_ = self.shape_.lags
+        self.season_ = int(state["season"])
         self._backbone = np.array(state["backbone"], float)
         self._step = None if state["step"] is None else pd.tseries.frequencies.to_offset(str(state["step"])).freqstr
         columns = 1 + self.shape_.past_inputs + self.shape_.known_inputs
@@ -56,7 +58,8 @@ class SwarmForecaster(SwarmModel, ForecastSettings):
         Known inputs come from `future`, or from rows at the end of `history` that have no target.
         """
         timeline = history if isinstance(history, Timeline) else self.timeline(history, future)
-        shape, steps = self.shape_, len(timeline.target)
+        shape = self.shape_
+        steps = len(timeline.target)
         known = timeline.frame.iloc[steps : steps + shape.horizon, 1 + shape.past_inputs :]
         if shape.known_inputs and (len(known) < shape.horizon or known.isna().any(axis=None)):
             raise ValueError(
@@ -70,7 +73,8 @@ class SwarmForecaster(SwarmModel, ForecastSettings):
 
     def predict_interval(self, history: Any, coverage: float = 0.9, future: Any = None) -> np.ndarray:
         """[step][lower, upper], calibrated for each step on the validation origins."""
-        centre, reach = np.asarray(self.predict(history, future)), self.trained.interval_reach(coverage)
+        centre = np.asarray(self.predict(history, future))
+        reach = self.trained.interval_reach(coverage)
         return np.stack([centre - reach, centre + reach], axis=-1)
 
     def forecast_from(self, windows: Windows, origins: np.ndarray) -> np.ndarray:
@@ -79,10 +83,12 @@ class SwarmForecaster(SwarmModel, ForecastSettings):
     def timeline(self, history: Any, future: Any = None) -> Timeline:
         """`history` on the model's steps, with the model's columns."""
         target, *inputs = (feature.name for feature in self.trained.encoder.features)
-        shape, frame = self.shape_, as_frame(history)
+        shape = self.shape_
+        frame = as_frame(history)
         if future is not None:
             frame = pd.concat([frame, as_frame(future).drop(columns=target, errors="ignore")])
-        past, known = tuple(inputs[: shape.past_inputs]), tuple(inputs[shape.past_inputs :])
+        past = tuple(inputs[: shape.past_inputs])
+        known = tuple(inputs[shape.past_inputs :])
         settings = ForecastSettings(
             target=target, date=self.date, day_first=self.day_first, past_inputs=past, known_inputs=known
         )

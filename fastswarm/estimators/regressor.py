@@ -24,7 +24,8 @@ class SwarmRegressor(RegressorMixin, TableModel):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows of one of `groups` are never split between training and validation."""
-        table, names = as_table(X, self), target_names(y, 1)
+        table = as_table(X, self)
+        names = target_names(y, 1)
         targets = check_array(y, ensure_2d=False, dtype=[np.float64, np.float32], input_name="y", estimator=self)
         names = names if targets.ndim == 1 else target_names(y, targets.shape[1])
         return self._fit(table, targets, row_weights(sample_weight), groups, names, flat=targets.ndim == 1)
@@ -35,5 +36,6 @@ class SwarmRegressor(RegressorMixin, TableModel):
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> np.ndarray:
         """Conformal intervals. The last axis is (lower, upper); the others are those of `predict`."""
-        centre, reach = self.predict(X), self.trained.interval_reach(coverage)
+        centre = self.predict(X)
+        reach = self.trained.interval_reach(coverage)
         return np.stack([centre - reach, centre + reach], axis=-1)

@@ -55,12 +55,16 @@ class SwarmSearchCV(BaseSearchCV):
             error_score=error_score,
             return_train_score=return_train_score,
         )
-        self.space, self.method, self.n_iter = space, method, n_iter
-        self.population, self.random_state = population, random_state
+        self.space = space
+        self.method = method
+        self.n_iter = n_iter
+        self.population = population
+        self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         self._unrecorded: list[dict[str, Any]] = []
-        given, self.cv = self.cv, _SameFolds(check_cv(self.cv, y, classifier=is_classifier(self.estimator)))
+        given = self.cv
+        self.cv = _SameFolds(check_cv(self.cv, y, classifier=is_classifier(self.estimator)))
         try:
             super().fit(X, y, **params)
         finally:
@@ -77,7 +81,8 @@ class SwarmSearchCV(BaseSearchCV):
         generations = math.ceil(self.n_iter / max(1, self.population))
         settings = SwarmSettings(search=self.method, population=self.population, generations=generations).checked()
         self.seed_ = resolve_seed(self.random_state)
-        rng, failure = np.random.default_rng(self.seed_), None
+        rng = np.random.default_rng(self.seed_)
+        failure = None
         scores: dict[tuple[Any, ...], float] = {}
 
         def objective(points: np.ndarray) -> np.ndarray:
@@ -95,7 +100,8 @@ class SwarmSearchCV(BaseSearchCV):
                     if "fits failed" not in str(error):
                         raise
                     warnings.warn(str(error), FitFailedWarning, stacklevel=2)
-                    failure, self._unrecorded = error, self._unrecorded + candidates
+                    failure = error
+                    self._unrecorded = self._unrecorded + candidates
                     scores.update(dict.fromkeys(fresh, np.nan))
             return -np.array([scores.get(key, np.nan) for key in keys])
 
@@ -126,7 +132,8 @@ class _SameFolds:
     """Split once, so that a shuffling splitter does not judge each batch on different folds."""
 
     def __init__(self, splitter: Any) -> None:
-        self._splitter, self._folds = splitter, list[Any]()
+        self._splitter = splitter
+        self._folds = list[Any]()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # unpickling looks these up before `_splitter` exists

@@ -55,17 +55,21 @@ def _part(contents: dict[str, Any], key: str, kind: type, default: Any) -> Any:
 
 
 def _expand(contents: dict[str, Any], folder: Path) -> tuple[Plan, dict[str, Any]]:
-    tables, methods = _part(contents, "tables", list, []), _part(contents, "methods", list, [None])
-    grid, shared = _part(contents, "grid", dict, {}), _part(contents, "settings", dict, {}) | contents
+    tables = _part(contents, "tables", list, [])
+    methods = _part(contents, "methods", list, [None])
+    grid = _part(contents, "grid", dict, {})
+    shared = _part(contents, "settings", dict, {}) | contents
     if not (tables and methods and all(isinstance(values, list) and values for values in grid.values())):
         raise ValueError("it needs a list of tables; methods, and each setting in [grid], must be lists with values")
     require_at_most(math.prod(map(len, grid.values())), MAX_RUNS, "combinations of settings", "split the plan")
     if others := grid.keys() - sort_settings({name: values[0] for name, values in grid.items()})[2].keys():
         raise ValueError(f"[grid] takes settings of the model, which {min(others)!r} is not")
-    plan, own_settings = Plan(), {}
+    plan = Plan()
+    own_settings = {}
     for entry in tables:
         own = dict(entry) if isinstance(entry, dict) else {"path": entry}
-        path, name = own.pop("path", None), own.pop("name", None)
+        path = own.pop("path", None)
+        name = own.pop("name", None)
         if not isinstance(path, str | Path | pd.DataFrame):
             raise ValueError("each table needs a path")
         own = shared | own

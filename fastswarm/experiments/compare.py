@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from fastswarm.data.writing import write_table
 from fastswarm.experiments import statistics
 from fastswarm.experiments.jobs import Job
 from fastswarm.experiments.planning import Plan
@@ -17,6 +16,7 @@ from fastswarm.report import summary
 from fastswarm.report.page import Page
 from fastswarm.report.run_page import METRIC_NAMES
 from fastswarm.settings.experiments import DEFAULT_METHODS, sort_settings
+from fastswarm.tables.writing import write_table
 
 
 def compare(
@@ -33,7 +33,8 @@ def compare(
     runs are stored there and never repeated, and the summaries and report are written there.
     `attrs["text"]` holds the summary and the verdicts.
     """
-    experiment, plan = sort_settings(settings)[0], Plan()
+    experiment = sort_settings(settings)[0]
+    plan = Plan()
     names = [plan.add_table(table, settings) for table in (data if isinstance(data, list | tuple) else [data])]
     for name in names:
         plan.add_runs(name, methods.split(",") if isinstance(methods, str) else methods, settings)
@@ -65,12 +66,15 @@ def write_summary(runs: pd.DataFrame, by: Sequence[str], out: Path, page: Page |
 
 def _page(runs: pd.DataFrame, jobs: Sequence[Job], results: Sequence[Result], recipe: str) -> tuple[Page, pd.DataFrame]:
     page = Page("Comparison of methods", f"Test scores as mean ± standard deviation; network and trainer of {recipe}")
-    done, all_tests = runs[runs["error"].isna()], []
+    done = runs[runs["error"].isna()]
+    all_tests = []
     if several := done["table"].nunique() > 1:
         ranks, verdict = statistics.friedman(done)
         page.section("All tables", verdict).tables.append(ranks.sort_values().to_frame("mean rank"))
     for number, (table, rows) in enumerate(done.groupby("table", sort=False), 1):
-        tests, metric, suffix = statistics.paired_tests(rows), statistics.main_metric(rows), f"_{number}" * several
+        tests = statistics.paired_tests(rows)
+        metric = statistics.main_metric(rows)
+        suffix = f"_{number}" * several
         section = page.section(str(table), *statistics.verdicts(rows, tests))
         section.tables.append(summary.readable(summary.statistics_table(rows, ["method"])).set_index("method"))
         curves: dict[str, list[Any]] = {}

@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.dataset import Dataset
 from fastswarm.experiments.metrics import scalars, score
 from fastswarm.experiments.models import Reference, fit_rows
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
+from fastswarm.tables.dataset import Dataset
 
 MOST_POINTS = 1500
 _BASELINE_CELLS = 500_000
-_IMPORTANCE_ROWS, _IMPORTANCE_REPEATS, _IMPORTANCE_FLOPS = 1000, 3, 5e10
+_IMPORTANCE_ROWS = 1000
+_IMPORTANCE_REPEATS = 3
+_IMPORTANCE_FLOPS = 5e10
 
 
 def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
@@ -23,7 +25,8 @@ def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
 
 def baselines(dataset: Dataset, train: np.ndarray, test: np.ndarray) -> dict[str, Any]:
     """Test metrics of a linear model, and of always answering the mean or the largest class."""
-    classifies, true = dataset.task == "classification", dataset.targets.iloc[test]
+    classifies = dataset.task == "classification"
+    true = dataset.targets.iloc[test]
     known = dataset.targets.iloc[train]
     usual = known.iloc[:, 0].mode().to_numpy()[:1] if classifies else known.mean().to_numpy()[None]
     results = {"constant": scalars(score(true, usual.repeat(len(test), axis=0), usual if classifies else None))}
@@ -36,16 +39,17 @@ def baselines(dataset: Dataset, train: np.ndarray, test: np.ndarray) -> dict[str
 
 def permutation_importance(model: Any, X: Any, y: Any, seed: int = 0) -> pd.Series:
     """For each feature, how much shuffling it raises the RMSE or the error rate. Empty if that would take too long."""
-    trained, rng, team = model.trained, np.random.default_rng(seed), Team(model.n_jobs)
-    columns, committee = model._columns(X), trained.committee
+    trained = model.trained
+    rng = np.random.default_rng(seed)
+    team = Team(model.n_jobs)
+    columns = model._columns(X)
+    committee = trained.committee
     affordable = int(_IMPORTANCE_FLOPS / (_IMPORTANCE_REPEATS * len(columns) * committee.group.flops_per_row / 3))
     if affordable < min(50, columns.n_rows):
         return pd.Series(dtype=float)
     rows = thinned(columns.n_rows, min(affordable, _IMPORTANCE_ROWS))
-    values, true = (
-        np.tile(columns.take(rows), (_IMPORTANCE_REPEATS, 1)),
-        np.concatenate([np.asarray(y)[rows]] * _IMPORTANCE_REPEATS),
-    )
+    values = np.tile(columns.take(rows), (_IMPORTANCE_REPEATS, 1))
+    true = np.concatenate([np.asarray(y)[rows]] * _IMPORTANCE_REPEATS)
 
     def error() -> float:
         outputs = committee.predict(Columns(values), team)
@@ -53,11 +57,13 @@ def permutation_importance(model: Any, X: Any, y: Any, seed: int = 0) -> pd.Seri
             return float(np.mean(trained.classes[outputs.argmax(axis=1)] != true))
         return float(np.sqrt(np.mean((outputs - true.reshape(outputs.shape)) ** 2, axis=0)).mean())
 
-    plain, rises = error(), {}
+    plain = error()
+    rises = {}
     for column, feature in zip(values.T, trained.encoder.used, strict=True):
         original = column.copy()
         rng.shuffle(column)
-        rises[feature.name], column[:] = error() - plain, original
+        rises[feature.name] = error() - plain
+        column[:] = original
     return pd.Series(rises).sort_values(ascending=False, kind="stable")
 
 

@@ -18,7 +18,8 @@ def run_locally(jobs: Mapping[int, Job], tables: Mapping[str, Data], wanted_work
     if workers <= 1:
         yield from ((index, perform(job, tables[job.table], usable_cores())) for index, job in jobs.items())
         return
-    pending, threads = dict(jobs), usable_cores() // workers
+    pending = dict(jobs)
+    threads = usable_cores() // workers
 
     def pooled(indices: list[int]) -> Results:
         calls = (joblib.delayed(_numbered)(index, jobs[index], tables[jobs[index].table], threads) for index in indices)

@@ -6,8 +6,6 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.cells import label_text
-from fastswarm.data.dataset import Dataset
 from fastswarm.experiments import evidence
 from fastswarm.experiments.metrics import score
 from fastswarm.experiments.models import fit_or_keep_best, fit_rows
@@ -15,6 +13,8 @@ from fastswarm.experiments.predictions import beside, default_coverage, predicti
 from fastswarm.experiments.request import Request
 from fastswarm.experiments.results import Finished
 from fastswarm.report.curves import roc_curves
+from fastswarm.tables.cells import label_text
+from fastswarm.tables.dataset import Dataset
 
 
 def run_on_table(request: Request, dataset: Dataset, verbose: bool = False) -> Finished:
@@ -22,15 +22,15 @@ def run_on_table(request: Request, dataset: Dataset, verbose: bool = False) -> F
     model = request.estimator(dataset.task, verbose)
     if dataset.settings.split == "ordered" and "shuffle" not in request.parameters:
         model.set_params(shuffle=False)
-    (train, test), began = dataset.split(model.random_state), time.perf_counter()
+    train, test = dataset.split(model.random_state)
+    began = time.perf_counter()
     fit_or_keep_best(model, lambda: fit_rows(model, dataset, train))
-    seconds, interrupted = {"fit": time.perf_counter() - began}, model.trained.facts["stopped_by"] == "interrupt"
+    seconds = {"fit": time.perf_counter() - began}
+    interrupted = model.trained.facts["stopped_by"] == "interrupt"
     model.trained.facts["file"] = {"columns": dataset.positions, "named": dataset.named}
 
-    classes, columns = (
-        getattr(model, "classes_", None),
-        prediction_columns(model, dataset.features, default_coverage(model)),
-    )
+    classes = getattr(model, "classes_", None)
+    columns = prediction_columns(model, dataset.features, default_coverage(model))
     predicted = columns[[name for name in columns if name.startswith("prediction")]].to_numpy()
     predicted = predicted if classes is None else predicted[:, 0]
     metrics = {
@@ -38,7 +38,8 @@ def run_on_table(request: Request, dataset: Dataset, verbose: bool = False) -> F
     }
     content = evidence.training_evidence(model) | {"data": dataset.summary, "metrics": metrics, "file": request.data}
     content |= {"rows": {"train": len(train), "test": len(test)}, "task": dataset.task}
-    features, true = dataset.features.iloc[test], dataset.y.iloc[test]
+    features = dataset.features.iloc[test]
+    true = dataset.y.iloc[test]
     content["far_outside"] = features.index[model.far_outside(features)].tolist()
     if not interrupted:
         with suppress(KeyboardInterrupt):  # the model is worth more than these extras

@@ -9,10 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.dataset import fingerprint
-from fastswarm.data.names import find_columns
-from fastswarm.data.reading.table import Source
-from fastswarm.data.writing import write_table
 from fastswarm.experiments import evidence
 from fastswarm.experiments.metrics import regression_metrics
 from fastswarm.experiments.models import fit_or_keep_best
@@ -22,10 +18,14 @@ from fastswarm.experiments.results import Finished
 from fastswarm.files import StrPath
 from fastswarm.forecasting.baselines import baseline_forecasts
 from fastswarm.forecasting.linear import spread_out
-from fastswarm.forecasting.timeline import Timeline, make_timeline
 from fastswarm.forecasting.windows import Windows, WindowShape
 from fastswarm.settings.reading import DataSettings, ReadSettings
 from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.dataset import fingerprint
+from fastswarm.tables.names import find_columns
+from fastswarm.tables.reading.table import Source
+from fastswarm.tables.timeline import Timeline, make_timeline
+from fastswarm.tables.writing import write_table
 
 _MOST_BACKTEST_CELLS = 1_000_000
 SERIES_COLUMNS = "target", "date", "day_first", "past_inputs", "known_inputs"
@@ -94,19 +94,24 @@ class Backtest:
 
 
 def run_on_series(request: Request, series: Series, verbose: bool = False) -> Finished:
-    model, timeline, began = request.estimator("forecast", verbose), series.timeline, time.perf_counter()
+    model = request.estimator("forecast", verbose)
+    timeline = series.timeline
+    began = time.perf_counter()
     fit_or_keep_best(model, lambda: model.fit(series.head(series.train_steps)))
     seconds = {"fit": time.perf_counter() - began}
     backtest = Backtest.of(model, model.shape_, model.season_, timeline, series.train_steps)
-    horizon, steps = model.horizon, len(timeline.target)
-    index, notes = timeline.index(steps + horizon), []
+    horizon = model.horizon
+    steps = len(timeline.target)
+    index = timeline.index(steps + horizon)
+    notes = []
     tables = {"predictions.csv": _backtest_table(backtest, index)}
     try:
         tables["forecast.csv"] = forecast_table(model, timeline, default_coverage(model))
     except ValueError as error:  # the backtest stands even when the known inputs stop at the present
         notes.append(f"no forecast of the future: {error}")
 
-    shown, recent = evidence.thinned(len(backtest.true)), slice(max(0, steps - max(100, 4 * horizon)), steps)
+    shown = evidence.thinned(len(backtest.true))
+    recent = slice(max(0, steps - max(100, 4 * horizon)), steps)
     content = evidence.training_evidence(model) | {
         "task": "forecast",
         "file": request.data,
@@ -138,7 +143,8 @@ def forecast_file(model: Any, data: Path, out: Path, settings: ReadSettings, cov
 
 
 def forecast_table(model: Any, timeline: Timeline, coverage: float | None) -> pd.DataFrame:
-    values, steps = np.asarray(model.predict(timeline)), len(timeline.target)
+    values = np.asarray(model.predict(timeline))
+    steps = len(timeline.target)
     columns = {"prediction": values}
     if coverage:
         reach = model.trained.interval_reach(coverage)

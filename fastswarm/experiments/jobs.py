@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from fastswarm.data.dataset import Dataset
-from fastswarm.data.splits import Split
 from fastswarm.estimators.loading import estimator_class
 from fastswarm.experiments.evidence import thinned
 from fastswarm.experiments.forecast_run import Backtest, Series
@@ -17,6 +15,8 @@ from fastswarm.experiments.models import REFERENCES, Reference, fit_rows
 from fastswarm.forecasting.fit import choose_shape
 from fastswarm.forecasting.windows import find_season
 from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.dataset import Dataset
+from fastswarm.tables.splits import Split
 
 Data = Dataset | Series
 FORECAST_REFERENCES = {"naive": "naive", "seasonal-naive": "seasonal naive", "linear": "ridge autoregression"}
@@ -85,7 +85,8 @@ def _rows(job: Job, dataset: Dataset) -> Split:
 
 
 def _on_table(job: Job, dataset: Dataset, threads: int) -> dict[str, Any]:
-    (train, test), began = _rows(job, dataset), time.perf_counter()
+    train, test = _rows(job, dataset)
+    began = time.perf_counter()
     if job.model in REFERENCES:
         model = fit_rows(Reference(job.model, dataset.task == "classification", job.seed, threads), dataset, train)
     elif job.final_only:
@@ -98,16 +99,21 @@ def _on_table(job: Job, dataset: Dataset, threads: int) -> dict[str, Any]:
         model = copy.copy(searched).retrain(dataset.features.iloc[sample], dataset.y.iloc[sample])
     else:
         model = fit_rows(_estimator(job, dataset.task, threads), dataset, train)
-    seconds, predicted = time.perf_counter() - began, model.predict(dataset.features.iloc[test])
+    seconds = time.perf_counter() - began
+    predicted = model.predict(dataset.features.iloc[test])
     return _result(score(dataset.targets.iloc[test], predicted, getattr(model, "classes_", None)), seconds, model)
 
 
 def _on_series(job: Job, series: Series, threads: int) -> dict[str, Any]:
-    timeline, steps, began = series.timeline, series.train_steps, time.perf_counter()
+    timeline = series.timeline
+    steps = series.train_steps
+    began = time.perf_counter()
     if job.on_validation:
-        timeline, steps = series.head(steps), round((1 - _VALIDATION_FRACTION) * steps)
+        timeline = series.head(steps)
+        steps = round((1 - _VALIDATION_FRACTION) * steps)
     if job.model in FORECAST_REFERENCES:
-        settings, training = ForecastSettings(**job.parameters), series.head(steps)
+        settings = ForecastSettings(**job.parameters)
+        training = series.head(steps)
         season = find_season(training) if settings.season == "auto" else settings.season
         backtest = Backtest.of(None, choose_shape(training, settings, season), season, timeline, steps)
         return _result(backtest.metrics(FORECAST_REFERENCES[job.model]), time.perf_counter() - began, None)

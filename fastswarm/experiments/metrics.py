@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.cells import label_text
+from fastswarm.tables.cells import label_text
 
 _WHY_UNDEFINED = {
     "r2": "the true values are all equal",
@@ -48,7 +48,9 @@ def classification_metrics(true: np.ndarray, predicted: np.ndarray, classes: np.
     labels = pd.Index(classes).union(pd.unique(true), sort=False)
     cells = labels.get_indexer(true) * len(labels) + labels.get_indexer(predicted)
     confusion = np.bincount(cells, minlength=len(labels) ** 2).reshape(len(labels), -1)
-    hits, support, named = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    hits = confusion.diagonal()
+    support = confusion.sum(axis=1)
+    named = confusion.sum(axis=0)
     with np.errstate(invalid="ignore"):
         scores = {"precision": hits / named, "recall": hits / support, "f1": 2 * hits / (named + support)}
     per_class = {

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from fastswarm.data.dataset import Dataset
-from fastswarm.data.encoding import Encoder
-from fastswarm.data.scaling import column_ranges, fit_inputs
 from fastswarm.estimators.loading import estimator_class
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.rows import Rows, Table
+from fastswarm.tables.dataset import Dataset
+from fastswarm.tables.encoding import Encoder
+from fastswarm.training.scaling import column_ranges, fit_inputs
 
 REFERENCES = "linear", "boosting"
 
@@ -33,7 +33,10 @@ class Reference:
     """A scikit-learn model with default settings, behind the same encoding and imputation as ours."""
 
     def __init__(self, name: str, classifies: bool, seed: int = 0, threads: int | None = None) -> None:
-        self.name, self.classifies, self.seed, self.threads = name, classifies, seed, threads
+        self.name = name
+        self.classifies = classifies
+        self.seed = seed
+        self.threads = threads
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "Reference":
         self._encoder = Encoder.fit(X)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.dataset import load_dataset
 from fastswarm.experiments.forecast_run import Series, load_series
 from fastswarm.experiments.jobs import FORECAST_REFERENCES, Data, Job
 from fastswarm.experiments.models import REFERENCES, make_estimator
@@ -20,6 +19,7 @@ from fastswarm.settings.experiments import MAX_RUNS, ExperimentSettings, names_o
 from fastswarm.settings.network import ClassifierSettings, NetworkSettings
 from fastswarm.settings.recipes import RECIPES
 from fastswarm.settings.swarm import METHOD
+from fastswarm.tables.dataset import load_dataset
 from fastswarm.training import plan
 
 _CLASS_ONLY = names_of(ClassifierSettings) - names_of(NetworkSettings)
@@ -49,7 +49,8 @@ class Plan:
     ) -> list[Job]:
         """Add each method's runs over the seeds and folds."""
         experiment, _, parameters = sort_settings({**settings, **(varied or {})})
-        data, shown = self.tables[table], sort_settings(varied or {})[2]
+        data = self.tables[table]
+        shown = sort_settings(varied or {})[2]
         if data.task != "classification" and any(other.task == "classification" for other in self.tables.values()):
             parameters = {name: value for name, value in parameters.items() if name not in _CLASS_ONLY}
         repeats = _repeats(experiment, data)
@@ -71,7 +72,8 @@ def _has_one_start(job: Job) -> bool:
 
 
 def _repeats(experiment: ExperimentSettings, data: Data) -> list[dict[str, Any]]:
-    final, k_fold = experiment.repeat == "final", experiment.k_fold
+    final = experiment.repeat == "final"
+    k_fold = experiment.k_fold
     if isinstance(data, Series):
         if final or k_fold:
             raise ValueError("k_fold and repeat='final' do not apply to forecasts")
@@ -80,7 +82,8 @@ def _repeats(experiment: ExperimentSettings, data: Data) -> list[dict[str, Any]]
             raise ValueError("k_fold cannot be combined with a test file or an ordered split")
         if len(data.splitter(0).folds(k_fold, every_row=True)) < k_fold:
             raise ValueError(f"there are too few rows or groups for {k_fold} folds")
-    fixed, folds = final or experiment.splits == "fixed", range(k_fold) if k_fold else [None]
+    fixed = final or experiment.splits == "fixed"
+    folds = range(k_fold) if k_fold else [None]
     return [
         {"seed": seed, "split_seed": 0 if fixed else seed, "fold": fold, "k_fold": k_fold, "final_only": final}
         for fold in folds

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.cells import label_text
-from fastswarm.data.dataset import columns_for
-from fastswarm.data.reading.blocks import list_lines
-from fastswarm.data.reading.table import Source
-from fastswarm.data.writing import write_table
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.cells import label_text
+from fastswarm.tables.dataset import columns_for
+from fastswarm.tables.reading.blocks import list_lines
+from fastswarm.tables.reading.table import Source
+from fastswarm.tables.writing import write_table
 
 _SAFE_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?)?)?"
 
@@ -25,7 +25,8 @@ def prediction_columns(model: Any, features: pd.DataFrame, coverage: float | Non
         names = [f"probability_{label_text(label)}" for label in trained.classes]
         columns = {"prediction": trained.classes[probabilities.argmax(axis=1)]}
         return pd.DataFrame(columns | dict(zip(names, probabilities.astype(np.float32).T, strict=True)))
-    values, columns = model.predict(features).reshape(len(features), -1), {}
+    values = model.predict(features).reshape(len(features), -1)
+    columns = {}
     for index, target in enumerate(trained.target_names):
         suffix = f"_{target}" * (len(trained.target_names) > 1)
         columns[f"prediction{suffix}"] = values[:, index]
@@ -51,15 +52,19 @@ def beside(inputs: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 def predict_file(model: Any, data: Path, out: Path, settings: ReadSettings, coverage: float | None) -> dict[str, Any]:
     """Write `data` with its predictions to `out`, a part at a time; return the row count and notes."""
-    trained, source = model.trained, Source(data, settings)
-    used, origin = trained.encoder.used, trained.facts.get("file", {})
+    trained = model.trained
+    source = Source(data, settings)
+    used = trained.encoder.used
+    origin = trained.facts.get("file", {})
     names = [feature.name for feature in used]
     positions = origin.get("columns", [feature.name for feature in trained.encoder.features])
     if len(source.names) not in {len(positions), len(names)}:  # the training file's layout, without its targets
         positions = [name for name in positions if name not in trained.target_names]
     columns = columns_for(names, positions, origin.get("named", trained.named), source)
     kinds = {column: "text" if f.categories else "number" for column, f in zip(columns, used, strict=True)}
-    counts, far_lines, notes = {"rows": 0, "unseen": 0, "missing": 0}, list[int](), dict[str, None]()
+    counts = {"rows": 0, "unseen": 0, "missing": 0}
+    far_lines = list[int]()
+    notes = dict[str, None]()
 
     def parts() -> Iterator[pd.DataFrame]:
         for reading, verbatim in source.parts(kinds):

@@ -38,7 +38,8 @@ class Request:
 def read_request(path: Path) -> tuple[Request, dict[str, Any]]:
     """The request in a run.json, and the whole record."""
     record = read_record(path, "request", "task", "data_sha256")
-    blank, stored = vars(Request("")), record["request"]
+    blank = vars(Request(""))
+    stored = record["request"]
     kinds = {name: type(value) for name, value in blank.items()}
     if not isinstance(stored, dict) or {name: type(value) for name, value in stored.items()} != kinds:
         raise ValueError(f"{path} is damaged: its request must have {', '.join(blank)}")

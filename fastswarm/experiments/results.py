@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from fastswarm.data.writing import write_table
 from fastswarm.experiments import folder
 from fastswarm.experiments.request import Request
 from fastswarm.files import to_json, write_text
 from fastswarm.report.findings import findings
 from fastswarm.report.records import RUN_FORMAT_VERSION, read_record
 from fastswarm.report.run_page import run_page
+from fastswarm.tables.writing import write_table
 
 
 @dataclass
@@ -27,7 +27,8 @@ class Finished:
 
 
 def write_run(finished: Finished, request: Request, out: Path, figures: str, overwrite: bool) -> None:
-    trained, content = finished.model.trained, finished.content
+    trained = finished.model.trained
+    content = finished.content
     interrupted = trained.facts["stopped_by"] == "interrupt"
     content |= {"format_version": RUN_FORMAT_VERSION, "findings": findings(content)}
     trained.facts["na_values"] = request.data_settings.get("na_values", ())
@@ -37,7 +38,8 @@ def write_run(finished: Finished, request: Request, out: Path, figures: str, ove
             write_table(stage / name, table)
         write_text(stage / "metrics.json", to_json(metrics_record(content)))
         write_text(stage / "report.json", to_json(content))
-        began, page = time.perf_counter(), run_page(read_record(stage / "report.json"))
+        began = time.perf_counter()
+        page = run_page(read_record(stage / "report.json"))
         try:
             finished.notes += page.write(stage, "none" if interrupted else figures)
         except KeyboardInterrupt:  # keep the model; `fastswarm report` can draw the figures later

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from fastswarm.data.writing import write_table
 from fastswarm.experiments.executors import run_locally, run_on_cluster
 from fastswarm.experiments.jobs import Data, Job
 from fastswarm.experiments.store import Store, run_key
 from fastswarm.files import StrPath
 from fastswarm.progress import progress
 from fastswarm.settings.experiments import ExperimentSettings
+from fastswarm.tables.writing import write_table
 
 Result = dict[str, Any]
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fastswarm.data.dataset import Dataset, load_dataset
 from fastswarm.experiments import folder
 from fastswarm.experiments.fit_run import run_on_table
 from fastswarm.experiments.forecast_run import Series, load_series, run_on_series
 from fastswarm.experiments.request import Request, read_request
 from fastswarm.experiments.results import Finished, write_run
 from fastswarm.settings.reading import DataSettings
+from fastswarm.tables.dataset import Dataset, load_dataset
 
 
 @dataclass
@@ -32,7 +32,8 @@ class Run:
         settings = DataSettings(**DataSettings.read(request.data_settings))
         out = out or folder.unused_folder("fastswarm-run")
         folder.require_free(out, overwrite, [request.data, settings.test])
-        data, forecasts = given.get("data", request.data), recorded["task"] == "forecast" if recorded else forecasts
+        data = given.get("data", request.data)
+        forecasts = recorded["task"] == "forecast" if recorded else forecasts
         table = load_series(data, settings, request.parameters) if forecasts else load_dataset(data, settings)
         if recorded and not given.keys() & {"data", "data_settings"} and recorded["data_sha256"] != table.fingerprint:
             raise ValueError(f"{request.data} has changed since that run; name it as DATA to train on it anyway")

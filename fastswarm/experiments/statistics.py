@@ -22,14 +22,16 @@ def as_loss(scores: Any, metric: str) -> Any:
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(p_values))
     adjusted[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))
     return adjusted
 
 
 def paired_tests(runs: pd.DataFrame) -> pd.DataFrame:
     """Wilcoxon signed-rank tests between all methods on one table, paired by seed and fold, with Holm's correction."""
-    metric, rows = main_metric(runs), []
+    metric = main_metric(runs)
+    rows = []
     pairing = [name for name in ("seed", "fold") if name in runs]
     losses = as_loss(runs.pivot(index=pairing, columns="method", values=metric), metric)
     for first, second in itertools.combinations(runs["method"].unique(), 2):
@@ -46,7 +48,8 @@ def _signed_rank_p(gaps: np.ndarray) -> float:
     gaps = gaps[gaps != 0]
     if len(gaps) > 200:
         return float(stats.wilcoxon(gaps).pvalue)
-    ranks, chances = np.rint(2 * stats.rankdata(np.abs(gaps))).astype(int), np.ones(1)
+    ranks = np.rint(2 * stats.rankdata(np.abs(gaps))).astype(int)
+    chances = np.ones(1)
     for rank in ranks:
         chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
     return min(1.0, 2 * chances[: min(ranks[gaps > 0].sum(), ranks[gaps < 0].sum()) + 1].sum())

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.encoding import Encoder
-from fastswarm.data.writing import write_table
 from fastswarm.experiments.forecast_run import Series
 from fastswarm.experiments.jobs import Data, setting_text
 from fastswarm.experiments.planning import Plan
@@ -19,6 +17,8 @@ from fastswarm.files import StrPath
 from fastswarm.report.page import Page
 from fastswarm.report.run_page import METRIC_NAMES
 from fastswarm.settings.experiments import sort_settings
+from fastswarm.tables.encoding import Encoder
+from fastswarm.tables.writing import write_table
 
 _MOST_WIDTHS = 16
 
@@ -37,8 +37,10 @@ def sweep(
     Returns one row per value, with the validation `mean` and `std` over the seeds and whether it was
     `chosen`. Only the chosen value is then scored on the test rows. Keywords and `out` are as in `compare`.
     """
-    settings, setting = {"seeds": 5} | settings | {"splits": "fixed"}, setting.replace("-", "_")
-    experiment, plan = sort_settings(settings)[0], Plan()
+    settings = {"seeds": 5} | settings | {"splits": "fixed"}
+    setting = setting.replace("-", "_")
+    experiment = sort_settings(settings)[0]
+    plan = Plan()
     if experiment.k_fold or experiment.repeat != "all":
         raise ValueError("k_fold and repeat do not apply to a sweep")
     name = plan.add_table(data, settings)
@@ -62,7 +64,8 @@ def sweep(
         tested.get(metric, pd.Series(dtype=float)).agg(["mean", "std"]).to_numpy()
     )
 
-    page, measure = Page(f"Sweep of {setting}", f"{name}; {len(by_value[0])} seeds on one split"), METRIC_NAMES[metric]
+    page = Page(f"Sweep of {setting}", f"{name}; {len(by_value[0])} seeds on one split")
+    measure = METRIC_NAMES[metric]
     choice = f"{setting} = {table['value'][best]} is best on the validation rows."
     section = page.section(f"Validation {measure}", f"{choice} Its test {measure} is {table['test_mean'][best]:.4g}.")
     section.tables.append(table.set_index("value")[["mean", "std"]].rename_axis(setting))

@@ -6,8 +6,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fastswarm.forecasting import linear
-from fastswarm.forecasting.timeline import Timeline
 from fastswarm.forecasting.windows import Windows, WindowShape
+from fastswarm.tables.timeline import Timeline
 
 
 def baseline_forecasts(
@@ -16,7 +16,8 @@ def baseline_forecasts(
     """Each baseline's [origin][step]. The ridge uses the same lags, and only the first `train_steps` steps."""
     alone = Timeline(timeline.frame.iloc[:, :1], timeline.step)
     windows = Windows(alone, replace(shape, recursive=False, past_inputs=0, known_inputs=0, cycles=()))
-    complete, first = windows.complete_origins(), origins[:, None] + shape.depth
+    complete = windows.complete_origins()
+    first = origins[:, None] + shape.depth
     with threadpool_limits(1, "blas"):
         moments = linear.Moments.of(windows, complete[complete + shape.depth + shape.horizon <= train_steps])
         ridge = moments.ridge(windows.input_lags > 0, 1.0)

@@ -8,11 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from fastswarm.forecasting import linear
 from fastswarm.forecasting.paths import forecast, rollout_measure
-from fastswarm.forecasting.timeline import Timeline
 from fastswarm.forecasting.windows import Windows, WindowShape, usable_cycles
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.committee import Committee
 from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.timeline import Timeline
 from fastswarm.training.fit import Fit, Problem, fit_problem
 from fastswarm.training.seating import MOST_RESIDUALS
 
@@ -32,12 +32,15 @@ def fit_forecaster(
         shape = choose_shape(timeline, settings, season)
         windows = Windows(timeline, shape)
         train, valid = _split(windows, settings)
-        early, late = linear.Moments.of(windows, train), linear.Moments.of(windows, valid)
+        early = linear.Moments.of(windows, train)
+        late = linear.Moments.of(windows, valid)
         choice = _choose_backbone(windows, early, late)
-        backbone, refitted = early.ridge(*choice), linear.Moments.of(windows, windows.complete_origins()).ridge(*choice)
+        backbone = early.ridge(*choice)
+        refitted = linear.Moments.of(windows, windows.complete_origins()).ridge(*choice)
 
     fit = _fit_networks(windows, backbone, train, valid, settings, seed)
-    team, valid = Team(settings.n_jobs), linear.spread_out(valid, MOST_RESIDUALS)
+    team = Team(settings.n_jobs)
+    valid = linear.spread_out(valid, MOST_RESIDUALS)
     truth = windows.targets(valid, shape.horizon)
 
     def errors(weight: float) -> np.ndarray:
@@ -57,7 +60,8 @@ def _weighted(committee: Committee, weight: float) -> Committee:
 
 def _split(windows: Windows, settings: ForecastSettings) -> tuple[np.ndarray, np.ndarray]:
     """Earlier and later origins that share no target."""
-    origins, horizon = windows.complete_origins(), windows.shape.horizon
+    origins = windows.complete_origins()
+    horizon = windows.shape.horizon
     valid = origins[len(origins) - max(5, round(settings.validation_fraction * len(origins))) :]
     train = origins[origins <= valid[0] - horizon] if len(valid) else valid
     if len(train) < _FEWEST_ORIGINS:
@@ -67,7 +71,8 @@ def _split(windows: Windows, settings: ForecastSettings) -> tuple[np.ndarray, np
 
 
 def choose_shape(timeline: Timeline, settings: ForecastSettings, season: int) -> WindowShape:
-    recursive, known = settings.strategy == "recursive", len(settings.known_inputs)
+    recursive = settings.strategy == "recursive"
+    known = len(settings.known_inputs)
     if settings.lags == "auto":
         longest = int(np.clip((len(timeline.target) - 2 * settings.horizon) // 6, 1, _LONGEST_AUTOMATIC_LAG))
         lags = tuple(range(1, longest + 1))
@@ -101,10 +106,13 @@ def _choose_backbone(
 def _fit_networks(
     windows: Windows, backbone: np.ndarray, train: np.ndarray, valid: np.ndarray, settings: ForecastSettings, seed: int
 ) -> Fit:
-    outputs, most = windows.shape.outputs, min(100_000, _MOST_TARGET_CELLS // windows.shape.outputs)
-    train, valid = train[-most:], valid[: most // 4]
+    outputs = windows.shape.outputs
+    most = min(100_000, _MOST_TARGET_CELLS // windows.shape.outputs)
+    train = train[-most:]
+    valid = valid[: most // 4]
     # Rows are numbered from the first origin in use, so that only their residuals are held.
-    first, origins = int(train[0]), np.concatenate([train, valid])
+    first = int(train[0])
+    origins = np.concatenate([train, valid])
     recent = windows.between(first, int(valid[-1]) + 1)
     residuals = np.zeros((recent.count, outputs), np.float32)
     for some in linear.blocks(origins, windows):

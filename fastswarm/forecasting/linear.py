@@ -36,7 +36,8 @@ class Moments:
 
         origins = spread_out(origins, _MOST_ORIGINS)
         shift = rows(origins[:: 1 + len(origins) // 100]).mean(axis=0)  # keeps the sums from cancelling
-        sums, products = np.zeros(len(shift)), np.zeros((len(shift), len(shift)))
+        sums = np.zeros(len(shift))
+        products = np.zeros((len(shift), len(shift)))
         for some in blocks(origins, windows):
             block = rows(some) - shift
             sums += block.sum(axis=0)

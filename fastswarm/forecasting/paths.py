@@ -36,15 +36,18 @@ def rollout_measure(backbone: np.ndarray, windows: Windows) -> Measure:
     def measure(group: Group, rows: Sequence[Rows], team: Team) -> np.ndarray:
         table = rows[0].table
         assert table.target_specs is not None
-        centre, scale = table.target_specs["centre"], table.target_specs["scale"]
+        centre = table.target_specs["centre"]
+        scale = table.target_specs["scale"]
         target_scale = np.array([centre, np.divide(1, scale, out=np.zeros(1), where=scale > 0)])
         origins = rows[0].order[: max(64, 50_000 // windows.shape.horizon)]
         paths = _roll(group, len(group), backbone, target_scale, windows, Rows(table, origins), team)
         sums = np.zeros((len(group), MEASURES))
         with np.errstate(all="ignore"):
             errors = (paths - windows.targets(origins, windows.shape.horizon)) * scale
-            sums[:, SQUARED], sums[:, ABSOLUTE] = (errors**2).mean(axis=(1, 2)), np.abs(errors).mean(axis=(1, 2))
-        sums[:, LOSS], sums[:, WEIGHT] = sums[:, SQUARED] / 2, 1
+            sums[:, SQUARED] = (errors**2).mean(axis=(1, 2))
+            sums[:, ABSOLUTE] = np.abs(errors).mean(axis=(1, 2))
+        sums[:, LOSS] = sums[:, SQUARED] / 2
+        sums[:, WEIGHT] = 1
         return sums
 
     return measure
@@ -54,11 +57,18 @@ def _roll(
     group: Group, count: int, backbone: np.ndarray, target_scale: np.ndarray, windows: Windows, rows: Rows, team: Team
 ) -> np.ndarray:
     """Roll out `count` equal committees cut from `group`; gives [committee][origin][step]."""
-    horizon, coefficients = windows.shape.horizon, backbone[:, 0].copy()
+    horizon = windows.shape.horizon
+    coefficients = backbone[:, 0].copy()
     coefficients[-1] += target_scale[0, 0]
-    paths, jobs = np.empty((count, len(rows), horizon)), np.zeros(count, rollout.ROLLOUT)
-    jobs["rows"], jobs["lags"], jobs["linear"] = rows.address, address(windows.input_lags), address(coefficients)
-    jobs["members"], jobs["n_members"] = slice_addresses(group.records)[:count], len(group) // count
-    jobs["horizon"], jobs["spread"], jobs["out"] = horizon, target_scale[1, 0], slice_addresses(paths)
+    paths = np.empty((count, len(rows), horizon))
+    jobs = np.zeros(count, rollout.ROLLOUT)
+    jobs["rows"] = rows.address
+    jobs["lags"] = address(windows.input_lags)
+    jobs["linear"] = address(coefficients)
+    jobs["members"] = slice_addresses(group.records)[:count]
+    jobs["n_members"] = len(group) // count
+    jobs["horizon"] = horizon
+    jobs["spread"] = target_scale[1, 0]
+    jobs["out"] = slice_addresses(paths)
     team.run(rollout.roll, jobs, -(-len(rows) // CHUNK), group.scratch, len(rows) * horizon * group.flops_per_row / 3)
     return paths

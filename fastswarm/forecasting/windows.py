@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fastswarm.forecasting.timeline import Timeline, step_seconds
 from fastswarm.networks.columns import Columns
+from fastswarm.tables.timeline import Timeline, step_seconds
 
 CYCLES = {"day": 86_400, "week": 7 * 86_400, "year": 365.2425 * 86_400}  # seconds
 _PAST_INPUT_LAGS = 6
@@ -41,8 +41,11 @@ class Windows:
     """Origin `o` forecasts steps o + depth to o + depth + horizon - 1. The last origin forecasts the future."""
 
     def __init__(self, timeline: Timeline, shape: WindowShape) -> None:
-        self.shape, observed, depth = shape, timeline.target, shape.depth
-        self.count, length = len(observed) - depth + 1, len(observed) + shape.horizon
+        self.shape = shape
+        observed = timeline.target
+        depth = shape.depth
+        self.count = len(observed) - depth + 1
+        length = len(observed) + shape.horizon
         if self.count < 1:
             raise ValueError(f"the lags need {depth} steps of history, but there are only {len(observed)}")
         self.truth = np.pad(observed, (0, shape.horizon), constant_values=np.nan)
@@ -64,7 +67,9 @@ class Windows:
     def between(self, first: int, stop: int) -> "Windows":
         """These origins alone, numbered from 0."""
         part = copy.copy(self)
-        part.count, part.truth, part.filled = stop - first, self.truth[first:], self.filled[first:]
+        part.count = stop - first
+        part.truth = self.truth[first:]
+        part.filled = self.filled[first:]
         part.columns = Columns([vector[first:stop] for vector in self.columns.vectors])
         return part
 

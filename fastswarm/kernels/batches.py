@@ -47,7 +47,8 @@ def part_rows(count: int, most_parts: int) -> int:
 
 @copying_block
 def read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
-    first, stride = column[0], column[1]
+    first = column[0]
+    stride = column[1]
     if column[2] == 8:
         for lane in range(count):
             raw[lane] = doubles(first + places[lane] * stride)[0]
@@ -58,7 +59,12 @@ def read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
 
 @block
 def shape_input(spec: Record, raw: Doubles, count: int, out: Floats) -> None:
-    fill, centre, scale, shape, gain, shift = spec.fill, spec.centre, spec.scale, spec.shape, spec.gain, spec.shift
+    fill = spec.fill
+    centre = spec.centre
+    scale = spec.scale
+    shape = spec.shape
+    gain = spec.gain
+    shift = spec.shift
     for row in range(0, count, TILE):
         z = load_centred(raw, row, fill, centre, scale)
         poison = z - z  # NaN for an infinite input, which the caller then finds in the result
@@ -73,7 +79,8 @@ def shape_input(spec: Record, raw: Doubles, count: int, out: Floats) -> None:
 
 @block
 def _scale_columns(rows: Record, places: Any, lanes: int, chunk: Floats) -> None:
-    raw, column = chunk_of_doubles(), -1
+    raw = chunk_of_doubles()
+    column = -1
     for unit in range(rows.inputs + rows.targets):
         spec = input_at(rows.specs + unit * _INPUT_BYTES)
         if spec.column != column:
@@ -86,14 +93,16 @@ def _scale_columns(rows: Record, places: Any, lanes: int, chunk: Floats) -> None
 def _copy_lines(rows: Record, places: Any, lanes: int, chunk: Floats) -> None:
     for row in range(0, lanes, LANES):
         for unit in range(0, rows.line_width, LANES):
-            units, out = min(LANES, chunk_units(rows) - 1 - unit), chunk + (unit * PITCH + row)
+            units = min(LANES, chunk_units(rows) - 1 - unit)
+            out = chunk + (unit * PITCH + row)
             transpose_block(floats(rows.lines) + unit, rows.line_width, places + row, out, units)
 
 
 @block
 def gather(rows: Record, position: int, jump: int, count: int, chunk: Floats) -> None:
     """Scale `count` rows, `jump` apart in the row order and wrapping around. Padding weighs nothing."""
-    places, lanes = int64s(chunk_of_doubles()), padded(count)
+    places = int64s(chunk_of_doubles())
+    lanes = padded(count)
     for lane in range(count):
         places[lane] = int32s(rows.order)[position] if rows.order else position
         position += jump

@@ -18,7 +18,9 @@ from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats, 
 from fastswarm.kernels.machine.vector import load, store, total
 from fastswarm.kernels.records import NETWORK, rows_at
 
-TAKEN, DONE, COUNTERS = 0, 16, 32  # int64 places in `net.counters`, on separate cache lines
+TAKEN = 0
+DONE = 16
+COUNTERS = 32  # int64 places in `net.counters`, on separate cache lines
 _SLICE_WEIGHTS = 2048
 _FIRST = np.int64(0)  # not a literal, for which Numba would compile the blocks again
 
@@ -42,13 +44,17 @@ def _part_count(net: Record) -> int:
 def _add_gradient(net: Record, step: int, first_row: int, stop_row: int, scratch: Floats, sums: Floats) -> None:
     """Add these rows of the step's batch to `sums`, each sum once per chunk."""
     rows = rows_at(net.rows)
-    work, position, jump = scratch + chunk_units(rows) * PITCH, 0, 1
+    work = scratch + chunk_units(rows) * PITCH
+    position = 0
+    jump = 1
     if net.batch:
         epoch, index = divmod(step, _steps_per_epoch(net))
         position, jump = shuffle(net.seed, epoch, rows.count)
         position += index * net.batch * jump
     for start in range(first_row, stop_row, CHUNK):
-        count, chunk, key = min(CHUNK, stop_row - start), scratch, passes.NO_DROPOUT
+        count = min(CHUNK, stop_row - start)
+        chunk = scratch
+        key = passes.NO_DROPOUT
         if net.dropout or net.input_noise:
             key = subkey(subkey(~net.seed, step + 1), start + 1)
         lanes = padded(count)
@@ -82,7 +88,8 @@ def _apply(net: Record, step: int, sums: Floats, first: int, stop: int) -> None:
 
 @task(NETWORK)
 def train(net: Record, part: int, scratch: Floats) -> None:
-    size, batch = net.length + TILE, _batch_rows(net)
+    size = net.length + TILE
+    batch = _batch_rows(net)
     span = part_rows(batch, MAX_PARTS)
     span = batch if span == CHUNK else span  # parts of one chunk can add straight to the total, with the same bits
     for step in range(net.step, net.stop):
@@ -102,14 +109,20 @@ def train_together(net: Record, helper: int, scratch: Floats) -> None:
     A ticket is taken only once it can run, so a waiting thread holds nobody up, and one thread alone can finish.
     `net.out` has a gradient buffer for each part.
     """
-    size, batch, parts = net.length + TILE, _batch_rows(net), _part_count(net)
-    span, slices, buffers = part_rows(batch, MAX_PARTS), min(parts, 1 + size // _SLICE_WEIGHTS), floats(net.out)
-    counters, end = int64s(net.counters), min(net.last, (net.stop - net.step) * (parts + slices))
+    size = net.length + TILE
+    batch = _batch_rows(net)
+    parts = _part_count(net)
+    span = part_rows(batch, MAX_PARTS)
+    slices = min(parts, 1 + size // _SLICE_WEIGHTS)
+    buffers = floats(net.out)
+    counters = int64s(net.counters)
+    end = min(net.last, (net.stop - net.step) * (parts + slices))
     while True:
         ticket = read(counters + TAKEN)
         if ticket >= end:
             return
-        step, turn = net.step + ticket // (parts + slices), ticket % (parts + slices)
+        step = net.step + ticket // (parts + slices)
+        turn = ticket % (parts + slices)
         wait_until(counters + DONE, ticket - turn % parts)
         if not increment_from(counters + TAKEN, ticket):
             continue
@@ -118,7 +131,8 @@ def train_together(net: Record, helper: int, scratch: Floats) -> None:
             passes.fill(sums, size, 0.0)
             _add_gradient(net, step, turn * span, min(batch, (turn + 1) * span), scratch, sums)
         else:
-            first, stop = padded((turn - parts) * size // slices), padded((turn - parts + 1) * size // slices)
+            first = padded((turn - parts) * size // slices)
+            stop = padded((turn - parts + 1) * size // slices)
             for part in range(1, parts):
                 _add_part(buffers, buffers + part * size, first, stop)
             _apply(net, step, buffers, first, stop)

@@ -21,7 +21,8 @@ from fastswarm.kernels.records import NETWORK, rows_at
 @block
 def _jacobian(net: Record, chunk: Floats, rows: int, work: Floats, out: Floats) -> None:
     """One unit per weight: its input times its output's delta."""
-    sizes, source = int64s(net.sizes), chunk
+    sizes = int64s(net.sizes)
+    source = chunk
     for layer in range(net.layers):
         width = sizes[layer + 1]
         deltas = passes.deltas_of(work, width)
@@ -30,28 +31,34 @@ def _jacobian(net: Record, chunk: Floats, rows: int, work: Floats, out: Floats) 
                 for row in range(0, rows, TILE):
                     store(out, row, load(source, i * PITCH + row) * load(deltas, j * PITCH + row))
                 out = out + PITCH
-        source, work = work, passes.next_layer(work, width)
+        source = work
+        work = passes.next_layer(work, width)
 
 
 @task(NETWORK)
 def linearise(net: Record, part: int, scratch: Floats) -> None:
     """Add one part's rows to Gram matrix number `part`. The items are the part's chunks."""
-    rows, size = rows_at(net.rows), passes.weight_count(net) + 1
-    jacobian, spare = scratch, scratch + size * (PITCH + TILE)
-    residuals, work = jacobian + (size - 1) * PITCH, spare + chunk_units(rows) * PITCH
+    rows = rows_at(net.rows)
+    size = passes.weight_count(net) + 1
+    jacobian = scratch
+    spare = scratch + size * (PITCH + TILE)
+    residuals = jacobian + (size - 1) * PITCH
+    work = spare + chunk_units(rows) * PITCH
     span = part_rows(rows.count, MAX_GRAM_PARTS)
     for start in range(
         part * span + net.first * CHUNK, min(rows.count, part * span + min(span, net.last * CHUNK)), CHUNK
     ):
         count = min(CHUNK, rows.count - start)
-        chunk, count = fetch(rows, start, count, spare), padded(count)
+        chunk = fetch(rows, start, count, spare)
+        count = padded(count)
         targets = chunk + (rows.inputs + 1) * PITCH
         for output in range(rows.targets):
             # Again for each output, because `backward` uses up the slopes.
             values = passes.forward(net, chunk, count, work, passes.NO_DROPOUT)
             deltas = passes.deltas_of(values, rows.targets)
             for row in range(0, count, TILE):
-                root, at = sqrt(load(targets, rows.targets * PITCH + row)), output * PITCH + row
+                root = sqrt(load(targets, rows.targets * PITCH + row))
+                at = output * PITCH + row
                 store(residuals, row, root * (load(values, at) - load(targets, at)))
                 for unit in range(rows.targets):
                     store(deltas, unit * PITCH + row, root * (1.0 if unit == output else 0.0))
@@ -68,7 +75,9 @@ def solve(net: Record, part: int, scratch: Floats) -> None:
     The items are the factor's rows, and then the terms of the trace.
     """
     count = passes.weight_count(net)
-    matrix, weights, penalised = doubles(net.out), floats(net.weights), floats(net.penalised)
+    matrix = doubles(net.out)
+    weights = floats(net.weights)
+    penalised = floats(net.penalised)
     step = matrix + count * (count + 1)
     for i in range(net.first, min(net.last, count + 1)):
         if i < count:

@@ -18,9 +18,11 @@ _NETWORK_BYTES = NETWORK.itemsize
 @task(PASS)
 def scale(job: Record, part: int, scratch: Floats) -> None:
     """Write one chunk's inputs and targets to the float32 rows of `out`."""
-    source, start = rows_at(job.rows), part * CHUNK
+    source = rows_at(job.rows)
+    start = part * CHUNK
     count = min(CHUNK, source.count - start)
-    chunk, out = fetch(source, start, count, scratch), floats(job.out) + start * job.width
+    chunk = fetch(source, start, count, scratch)
+    out = floats(job.out) + start * job.width
     for unit in range(job.width):
         values = chunk + (unit + (unit >= source.inputs)) * PITCH
         for row in range(count):
@@ -30,9 +32,13 @@ def scale(job: Record, part: int, scratch: Floats) -> None:
 @task(PASS)
 def predict(job: Record, part: int, scratch: Floats) -> None:
     """Write one chunk's mean output, or mean class probabilities, to the float64 rows of `out`."""
-    source, start, width = rows_at(job.rows), part * CHUNK, job.width
+    source = rows_at(job.rows)
+    start = part * CHUNK
+    width = job.width
     count = min(CHUNK, source.count - start)
-    sums, spare, rows = scratch, scratch + width * PITCH, padded(count)
+    sums = scratch
+    spare = scratch + width * PITCH
+    rows = padded(count)
     chunk = fetch(source, start, count, spare)
     for member in range(job.n_members):
         net = network_at(job.members + member * _NETWORK_BYTES)
@@ -42,7 +48,8 @@ def predict(job: Record, part: int, scratch: Floats) -> None:
                 softmax(values, width, row)
             for at in range(row, width * PITCH, PITCH):
                 store(sums, at, load(values, at) + load(sums, at) if member else load(values, at))
-    out, centres = doubles(job.out) + start * width, doubles(job.target_scale)
+    out = doubles(job.out) + start * width
+    centres = doubles(job.target_scale)
     if network_at(job.members).classifies:
         for row in range(count):
             mass = 0.0
@@ -52,6 +59,7 @@ def predict(job: Record, part: int, scratch: Floats) -> None:
                 out[row * width + unit] = sums[unit * PITCH + row] * (1 / mass)
     else:
         for unit in range(width):
-            centre, spread = centres[unit], centres[width + unit] / job.n_members
+            centre = centres[unit]
+            spread = centres[width + unit] / job.n_members
             for row in range(count):
                 out[row * width + unit] = centre + spread * sums[unit * PITCH + row]

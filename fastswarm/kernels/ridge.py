@@ -14,11 +14,16 @@ _ROUNDING = 2e-7  # float32 sums can leave the Gram matrix indefinite by this sh
 
 @block
 def _add_chunk(net: Record, start: int, hidden: int, outputs: int, units: Floats, gram: Doubles) -> None:
-    rows, unknowns, size = rows_at(net.rows), hidden + 1, hidden + 1 + outputs
-    spare, count = units + size * (PITCH + TILE), min(CHUNK, rows.count - start)
-    chunk, count = fetch(rows, start, count, spare), padded(count)
+    rows = rows_at(net.rows)
+    unknowns = hidden + 1
+    size = hidden + 1 + outputs
+    spare = units + size * (PITCH + TILE)
+    count = min(CHUNK, rows.count - start)
+    chunk = fetch(rows, start, count, spare)
+    count = padded(count)
     values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH, passes.NO_DROPOUT)
-    last, targets = values + -(2 * hidden + 1) * PITCH, chunk + (rows.inputs + 1) * PITCH
+    last = values + -(2 * hidden + 1) * PITCH
+    targets = chunk + (rows.inputs + 1) * PITCH
     for row in range(0, count, TILE):
         root = sqrt(load(targets, rows.targets * PITCH + row))
         for at in range(row, unknowns * PITCH, PITCH):
@@ -35,9 +40,13 @@ def fit_output_layer(net: Record, part: int, scratch: Floats) -> None:
 
     The items are the chunks of rows, and then the factor's rows.
     """
-    sizes, gram, chunks = int64s(net.sizes), doubles(net.out), -(-rows_at(net.rows).count // CHUNK)
-    hidden, outputs = sizes[net.layers - 1], sizes[net.layers]
-    unknowns, size = hidden + 1, hidden + 1 + outputs
+    sizes = int64s(net.sizes)
+    gram = doubles(net.out)
+    chunks = -(-rows_at(net.rows).count // CHUNK)
+    hidden = sizes[net.layers - 1]
+    outputs = sizes[net.layers]
+    unknowns = hidden + 1
+    size = hidden + 1 + outputs
     layer = floats(net.weights) + (passes.weight_count(net) - unknowns * outputs)
     if net.first == 0:
         for cell in range(size * size):

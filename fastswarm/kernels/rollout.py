@@ -11,15 +11,22 @@ from fastswarm.kernels.records import INPUT, NETWORK, input_at, network_at, reco
 # lag of the target, or 0. A step is linear . [inputs, 1] + spread * mean network output. `out` is [origin][step].
 ROLLOUT = record("rows members n_members lags linear horizon out", "spread")
 
-_INPUT_BYTES, _NETWORK_BYTES = INPUT.itemsize, NETWORK.itemsize
+_INPUT_BYTES = INPUT.itemsize
+_NETWORK_BYTES = NETWORK.itemsize
 
 
 @task(ROLLOUT)
 def roll(job: Record, part: int, scratch: Floats) -> None:
-    rows, start, horizon, linear = rows_at(job.rows), part * CHUNK, job.horizon, doubles(job.linear)
+    rows = rows_at(job.rows)
+    start = part * CHUNK
+    horizon = job.horizon
+    linear = doubles(job.linear)
     count = min(CHUNK, rows.count - start)
-    lanes, paths = padded(count), doubles(job.out) + start * horizon
-    places, raw, forecast = int64s(chunk_of_doubles()), chunk_of_doubles(), chunk_of_doubles()
+    lanes = padded(count)
+    paths = doubles(job.out) + start * horizon
+    places = int64s(chunk_of_doubles())
+    raw = chunk_of_doubles()
+    forecast = chunk_of_doubles()
     passes.fill(scratch + rows.inputs * PITCH, lanes, 1.0)
     for step in range(horizon):
         for lane in range(lanes):

@@ -13,13 +13,16 @@ from fastswarm.kernels.records import NETWORK, rows_at
 @task(NETWORK)
 def score(net: Record, part: int, scratch: Floats) -> None:
     """Write one part's sums to `net.out`, float64 [part][MEASURES]."""
-    rows, outputs = rows_at(net.rows), int64s(net.sizes)[net.layers]
-    sums, spare = scratch, scratch + MEASURES * TILE
+    rows = rows_at(net.rows)
+    outputs = int64s(net.sizes)[net.layers]
+    sums = scratch
+    spare = scratch + MEASURES * TILE
     size = part_rows(rows.count, MAX_PARTS)
     passes.fill(sums, MEASURES * TILE, 0.0)
     for start in range(part * size, min(rows.count, (part + 1) * size), CHUNK):
         count = min(CHUNK, rows.count - start)
-        chunk, count = fetch(rows, start, count, spare), padded(count)
+        chunk = fetch(rows, start, count, spare)
+        count = padded(count)
         values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH, passes.NO_DROPOUT)
         passes.add_loss(net, chunk, count, values, sums)
         targets = chunk + (rows.inputs + 1) * PITCH

@@ -10,7 +10,9 @@ from numpy import ndarray
 
 from fastswarm.kernels.machine.jit import kernel
 
-_POINT, _POINTS, _WHO = "float64[::1]", "float64[:, ::1]", "intp[::1]"
+_POINT = "float64[::1]"
+_POINTS = "float64[:, ::1]"
+_WHO = "intp[::1]"
 _EDGE = 1e-12  # keeps a chaotic sequence off 0 and 1, where it would stay
 _TINY = 1e-50
 
@@ -127,10 +129,13 @@ def summarise(
     `centre` and `squares` start as zeros.
     """
     individuals, dimensions = positions.shape
-    finite, mass, spread = 0, 0.0, 0.0
+    finite = 0
+    mass = 0.0
+    spread = 0.0
     for i in range(individuals):
         if math.isfinite(fitness[i]):
-            finite, mass = finite + 1, mass + fitness[i]
+            finite = finite + 1
+            mass = mass + fitness[i]
         for j in range(dimensions):
             centre[j] += positions[i, j]
     for j in range(dimensions):

@@ -83,9 +83,12 @@ class Architecture:
     @cached_property
     def _record(self) -> bytes:
         record = np.zeros(1, NETWORK)
-        record["sizes"], record["penalised"] = address(self._sizes), address(self.penalised)
-        record["layers"], record["length"] = len(self.sizes) - 1, self.length
-        record["activation"], record["classifies"] = CODES[self.activation], self.classifies
+        record["sizes"] = address(self._sizes)
+        record["penalised"] = address(self.penalised)
+        record["layers"] = len(self.sizes) - 1
+        record["length"] = self.length
+        record["activation"] = CODES[self.activation]
+        record["classifies"] = self.classifies
         return record.tobytes()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:

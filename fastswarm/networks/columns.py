@@ -18,7 +18,8 @@ class Columns:
         self.vectors: np.ndarray | list[np.ndarray]
         if isinstance(source, np.ndarray):
             matrix = _readable(source)
-            self.vectors, self.n_rows = matrix.T, len(matrix)
+            self.vectors = matrix.T
+            self.n_rows = len(matrix)
             self.layout = np.empty((matrix.shape[1], 3), np.int64)
             self.layout[:] = address(matrix), matrix.strides[0], matrix.itemsize
             self.layout[:, 0] += np.arange(matrix.shape[1]) * matrix.strides[1]

@@ -46,7 +46,8 @@ class Committee:
 
     def __post_init__(self) -> None:
         """Kernels trust these shapes, and they may come from a file."""
-        inputs, scale = self.inputs, self.target_scale
+        inputs = self.inputs
+        scale = self.target_scale
         sound = (
             (inputs.dtype, inputs.ndim, scale.dtype, scale.ndim) == (INPUT, 1, np.float64, 2)
             and inputs.flags.c_contiguous
@@ -90,6 +91,7 @@ def predict(group: Group, rows: Rows, team: Team, target_scale: np.ndarray | Non
         target_scale = np.array([np.zeros(outputs), np.ones(outputs)])
     out = np.empty((len(rows), outputs))
     fields = rows.address, address(group.records), len(group), address(target_scale), address(out), outputs
-    job, flops = np.array([fields], prediction.PASS), len(rows) * group.flops_per_row / 3
+    job = np.array([fields], prediction.PASS)
+    flops = len(rows) * group.flops_per_row / 3
     team.run(prediction.predict, job, -(-len(rows) // CHUNK), group.scratch, flops)
     return out

@@ -24,7 +24,8 @@ def count_parts(rows: int, most: int = MAX_PARTS) -> int:
 
 
 def slice_addresses(array: np.ndarray) -> np.ndarray:
-    first, stride = address(array), array.strides[0]
+    first = address(array)
+    stride = array.strides[0]
     return np.arange(first, first + len(array) * stride, stride)
 
 
@@ -39,8 +40,10 @@ class Group:
         """Untrained networks of one shape, one for each row of `weights`; weights not given are zero."""
         states = aligned_zeros(len(weights), 3, architecture.length)
         states[:, 0, : weights.shape[1]] = weights
-        records, starts = architecture.records(len(weights)), slice_addresses(states)
-        records["weights"], records["velocity"] = starts, starts + states.strides[1]
+        records = architecture.records(len(weights))
+        starts = slice_addresses(states)
+        records["weights"] = starts
+        records["velocity"] = starts + states.strides[1]
         records["variance"] = starts + 2 * states.strides[1]
         return cls(records, [architecture] * len(weights), states)
 

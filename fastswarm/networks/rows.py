@@ -42,7 +42,9 @@ class Table:
     @cached_property
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
         """The column layout and specs of features and answers together."""
-        layout, specs, rows = self.features.layout, self.input_specs, self.features.n_rows
+        layout = self.features.layout
+        specs = self.input_specs
+        rows = self.features.n_rows
         sound = specs["column"].max() < len(layout)
         if self.answers is not None and self.target_specs is not None:
             specs = np.concatenate([specs, self.target_specs])
@@ -61,7 +63,8 @@ class Table:
         width = -(-(self.inputs + 1 + self.targets) // LANES) * LANES
         if 4 * width * self.features.n_rows > _MOST_LINE_BYTES:
             return None
-        lines, scaled = aligned_zeros(self.features.n_rows, width), Rows(self).read(Team(1))
+        lines = aligned_zeros(self.features.n_rows, width)
+        scaled = Rows(self).read(Team(1))
         lines[:, : self.inputs], lines[:, self.inputs + 1 :][:, : self.targets] = np.hsplit(scaled, [self.inputs])
         return lines
 
@@ -70,7 +73,8 @@ class Rows:
     """Some rows of a table in a given order, where a row may appear more than once; or all rows."""
 
     def __init__(self, table: Table, order: np.ndarray | None = None) -> None:
-        self.table, self._count = table, table.features.n_rows if order is None else len(order)
+        self.table = table
+        self._count = table.features.n_rows if order is None else len(order)
         self.order: Any = None if order is None else np.ascontiguousarray(order, np.int32)
         if not self._count or (order is not None and not 0 <= order.min() <= order.max() < table.features.n_rows):
             raise ValueError("a selection needs at least one row, and only rows of its table")
@@ -91,18 +95,22 @@ class Rows:
         """Scale the rows once, for work that reads them whole again and again. The numbers are the same."""
         chunks = -(-len(self) // CHUNK)
         if self._packed is None and can_spare(4 * chunks * self._chunk_floats):
-            packed, record = aligned_zeros(chunks * self._chunk_floats), self._record.copy()
+            packed = aligned_zeros(chunks * self._chunk_floats)
+            record = self._record.copy()
             record["packed"] = address(packed)
             team.run(batches.pack, record, chunks, flops=300 * packed.size)
-            self._packed, self._record["packed"] = packed, record["packed"]
+            self._packed = packed
+            self._record["packed"] = record["packed"]
 
     def unpack(self) -> None:
-        self._record["packed"], self._packed = 0, None
+        self._record["packed"] = 0
+        self._packed = None
 
     def prescale(self) -> None:
         """Like `pack`, for work that draws rows in changing orders."""
         if (lines := self.table.lines) is not None:
-            self._record["lines"], self._record["line_width"] = address(lines), lines.shape[1]
+            self._record["lines"] = address(lines)
+            self._record["line_width"] = lines.shape[1]
 
     def read(self, team: Team) -> np.ndarray:
         """The scaled inputs and targets, float32 [row][input or target]."""

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-_MOST_CLASSES, _MOST_POINTS = 10, 200
+_MOST_CLASSES = 10
+_MOST_POINTS = 200
 
 
 def roc_curves(true: np.ndarray, probabilities: np.ndarray, labels: Sequence[str]) -> dict[str, dict[str, Any]]:
     """One-against-rest curves of the largest classes. `true` holds indices into `labels`."""
     from sklearn.metrics import auc, roc_curve  # noqa: PLC0415 (slow to import)
 
-    counts, curves = np.bincount(true[true >= 0], minlength=len(labels)), {}
+    counts = np.bincount(true[true >= 0], minlength=len(labels))
+    curves = {}
     for index in np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES]):
         if 0 < counts[index] < len(true):
             false_rate, true_rate, _ = roc_curve(true == index, probabilities[:, index])

@@ -20,7 +20,8 @@ def _stopped(content: Content) -> Iterator[tuple[str, str]]:
 
 def _stalled(content: Content) -> Iterator[tuple[str, str]]:
     history = content["history"]
-    best, generations = np.array(history["best_fitness"], float), history["generation"]
+    best = np.array(history["best_fitness"], float)
+    generations = history["generation"]
     if len(best) > 10 and len(set(history["subset"])) == 1:
         last_gain = generations[int(np.argmax(best <= best[-1] + 1e-3 * abs(best[-1])))]
         if last_gain <= generations[-1] / 5:
@@ -49,10 +50,12 @@ def _diverged(content: Content) -> Iterator[tuple[str, str]]:
 
 
 def _overfits(content: Content) -> Iterator[tuple[str, str]]:
-    train, test = content["metrics"].get("train"), content["metrics"]["test"]
+    train = content["metrics"].get("train")
+    test = content["metrics"]["test"]
     key = "accuracy" if content["task"] == "classification" else "r2"
     if train and None not in (train[key], test[key]):
-        gap, name = train[key] - test[key], key.replace("r2", "R²")
+        gap = train[key] - test[key]
+        name = key.replace("r2", "R²")
         if gap > 0.12 and 1 - test[key] > 1.5 * (1 - train[key]):
             yield (
                 f"The model overfits: {name} is {train[key]:.2f} on training rows but {test[key]:.2f} on test rows.",
@@ -75,7 +78,8 @@ def _missed_class(content: Content) -> Iterator[tuple[str, str]]:
 
 
 def _no_gain(content: Content) -> Iterator[tuple[str, str]]:
-    test, classifies = content["metrics"]["test"], content["task"] == "classification"
+    test = content["metrics"]["test"]
+    classifies = content["task"] == "classification"
     names = {"constant": "the majority class" if classifies else "the mean", "linear": "a linear model"}
     for name, other in content.get("baselines", {}).items():
         if other["accuracy"] >= test["accuracy"] if classifies else other["rmse"] <= test["rmse"]:

@@ -13,7 +13,8 @@ import pandas as pd
 from fastswarm import __version__
 from fastswarm.files import replacing, write_text
 
-_INCHES, _DPI = (4.8, 3.4), 300
+_INCHES = (4.8, 3.4)
+_DPI = 300
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -86,7 +87,8 @@ class Page:
         with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             for name, _, draw in (figure for section in self.sections for figure in section.figures):
-                figure, svg = Figure(figsize=_INCHES), io.StringIO()
+                figure = Figure(figsize=_INCHES)
+                svg = io.StringIO()
                 draw(plots, figure.subplots())
                 TightLayoutEngine().execute(figure)  # once, for both files
                 with replacing(folder / f"{name}.{suffix}") as temporary:

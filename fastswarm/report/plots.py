@@ -12,7 +12,9 @@ from fastswarm.report.curves import roc_curves
 from fastswarm.report.fonts import literal, short
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c6d31", "#7b3294", "#999999"]
-_BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], "#777777"
+_BLUE = COLOURS[0]
+_ORANGE = COLOURS[1]
+_GREY = "#777777"
 _MOST_LABELS = 30
 
 
@@ -106,7 +108,8 @@ def residuals(true: Any, predicted: Any, name: str = "value", ax: Axes | None = 
 
 def confusion_matrix(counts: Any, labels: Sequence[Any], ax: Axes | None = None) -> Axes:
     """`counts` has a row for each true class; the colour is the share of that row."""
-    ax, counts = _axes(ax, "Predicted", "True"), np.asarray(counts)
+    ax = _axes(ax, "Predicted", "True")
+    counts = np.asarray(counts)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="none")
     ax.grid(False)
@@ -125,7 +128,8 @@ def confusion_matrix(counts: Any, labels: Sequence[Any], ax: Axes | None = None)
 
 def class_scores(per_class: Mapping[Any, Mapping[str, Any]], ax: Axes | None = None) -> Axes:
     """`per_class` maps each label to its precision, recall and f1. Of many classes, the weakest are shown."""
-    ax, keys = _axes(ax, "", "Score"), ("precision", "recall", "f1")
+    ax = _axes(ax, "", "Score")
+    keys = ("precision", "recall", "f1")
     scores = pd.DataFrame(per_class).T[list(keys)].astype(float).fillna(0)
     scores = scores if len(scores) <= _MOST_LABELS else scores.nsmallest(_MOST_LABELS, "f1")
     places = np.arange(len(scores))
@@ -155,7 +159,8 @@ def stored_roc(curves: Mapping[str, Mapping[str, Any]], ax: Axes | None = None) 
 
 def importance(rises: Any, measure: str = "error", ax: Axes | None = None) -> Axes:
     """`rises` maps each feature to how much shuffling it raises the error. The largest 15 are shown."""
-    ax, largest = _axes(ax, f"Rise in {measure} when shuffled", ""), pd.Series(rises).nlargest(15).iloc[::-1]
+    ax = _axes(ax, f"Rise in {measure} when shuffled", "")
+    largest = pd.Series(rises).nlargest(15).iloc[::-1]
     ax.barh(range(len(largest)), largest, color=_BLUE)
     _name_ticks(ax.yaxis, list(largest.index))
     return ax
@@ -185,7 +190,8 @@ def error_by_step(errors: Mapping[str, Any], ax: Axes | None = None) -> Axes:
 def forecast(recent: Mapping[str, Any], future: Mapping[str, Any], name: str = "value", ax: Axes | None = None) -> Axes:
     """`recent` has "time" and "true"; `future` has "time", "prediction" and perhaps "lower" and "upper"."""
     ax = _axes(ax, "", short(name))
-    times, marker = _time_axis(ax, future["time"]), "o" if len(future["time"]) < 4 else None
+    times = _time_axis(ax, future["time"])
+    marker = "o" if len(future["time"]) < 4 else None
     drawn: dict[str, Any] = {
         "observed": ax.plot(_time_axis(ax, recent["time"]), recent["true"], color=_BLUE, linewidth=1)[0],
         "forecast": ax.plot(times, future["prediction"], color=_ORANGE, linewidth=1.2, marker=marker)[0],
@@ -201,9 +207,12 @@ def forecast(recent: Mapping[str, Any], future: Mapping[str, Any], name: str = "
 
 def convergence_bands(curves: Mapping[str, Sequence[Any]], ax: Axes | None = None) -> Axes:
     """For each method's runs, each (evaluations, best fitness): the median with the middle half around it."""
-    ax, lines, medians = _axes(ax, "Evaluations", "Best fitness"), [], []
+    ax = _axes(ax, "Evaluations", "Best fitness")
+    lines = []
+    medians = []
     for index, runs in enumerate(curves.values()):
-        grid, colour = np.asarray(runs[0][0]), COLOURS[index % len(COLOURS)]
+        grid = np.asarray(runs[0][0])
+        colour = COLOURS[index % len(COLOURS)]
         low, median, high = np.percentile([np.interp(grid, *run) for run in runs], [25, 50, 75], axis=0)
         lines += ax.plot(grid, median, color=colour, linewidth=1.2)
         ax.fill_between(grid, low, high, color=colour, alpha=0.15, linewidth=0)
@@ -223,7 +232,8 @@ def box_plot(scores: Mapping[str, Any], measure: str, ax: Axes | None = None) ->
 
 def sweep_curve(table: pd.DataFrame, setting: str, measure: str, ax: Axes | None = None) -> Axes:
     """`table` is what `fastswarm.sweep` returns."""
-    ax, places = _axes(ax, setting, f"Validation {measure}"), np.arange(len(table))
+    ax = _axes(ax, setting, f"Validation {measure}")
+    places = np.arange(len(table))
     ax.errorbar(places, table["mean"], table["std"].fillna(0), color=_BLUE, marker="o", markersize=4, capsize=2)
     ax.plot(places[table["chosen"]], table["mean"][table["chosen"]], "o", color=_ORANGE, markersize=9, zorder=3)
     _name_ticks(ax.xaxis, list(table["value"]), slant=True)

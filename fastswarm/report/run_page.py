@@ -48,7 +48,8 @@ def redraw(folder: Path, figures: str) -> list[str]:
 
 
 def run_page(content: Content) -> Page:
-    rows, data = content["rows"], content["data"]
+    rows = content["rows"]
+    data = content["data"]
     page = Page(
         f"{', '.join(data['targets'][:5])} from {PurePath(content['file']).name}",
         f"{content['task'].capitalize()}; {rows['train']:,} training and {rows['test']:,} test rows; "
@@ -91,7 +92,8 @@ def _importance(section: Section, content: Content, measure: str) -> None:
 
 
 def _regression(page: Page, content: Content) -> None:
-    section, names = page.section("Test rows"), content["data"]["targets"]
+    section = page.section("Test rows")
+    names = content["data"]["targets"]
     true, predicted = (np.array(content["sample"][key]) for key in ("true", "predicted"))
     sampled = f" ({len(true):,} evenly spaced rows)" * (len(true) < content["rows"]["test"])
 
@@ -105,8 +107,10 @@ def _regression(page: Page, content: Content) -> None:
 
 
 def _classification(page: Page, content: Content) -> None:
-    section, test = page.section("Test rows"), content["metrics"]["test"]
-    per_class, counts = test["per_class"], test["confusion_matrix"]
+    section = page.section("Test rows")
+    test = content["metrics"]["test"]
+    per_class = test["per_class"]
+    counts = test["confusion_matrix"]
     labels = list(per_class)
     section.tables.append(pd.DataFrame.from_dict(per_class, orient="index").rename(columns={"f1": "F1"}))
     if len(labels) <= 30:
@@ -124,7 +128,9 @@ def _classification(page: Page, content: Content) -> None:
 
 
 def _forecast(page: Page, content: Content) -> None:
-    series, (name,), horizon = content["series"], content["data"]["targets"], content["settings"]["horizon"]
+    series = content["series"]
+    (name,) = content["data"]["targets"]
+    horizon = content["settings"]["horizon"]
     lags = series["lags"]
     lag_text = f"1 to {len(lags)}" if lags[-1] == len(lags) else ", ".join(map(str, lags))
     section = page.section(
@@ -142,7 +148,9 @@ def _forecast(page: Page, content: Content) -> None:
 
 
 def _training(section: Section, content: Content) -> None:
-    history, loss, facts = content["history"], content["loss"], content["facts"]
+    history = content["history"]
+    loss = content["loss"]
+    facts = content["facts"]
     networks = ", ".join(dict.fromkeys(member["network"] for member in facts["members"]))
     count = len(facts["members"])
     section.lines.append(f"{facts['evaluations']:,} evaluations; {count} network{'s' * (count > 1)}: {networks}.")

@@ -10,7 +10,10 @@ class Chaos:
     """An endless Tent or logistic sequence in (0, 1)."""
 
     def __init__(self, rng: np.random.Generator, noise: float, tent: bool = True) -> None:
-        self._rng, self._noise, self._tent, self._z = rng, noise, tent, rng.random()
+        self._rng = rng
+        self._noise = noise
+        self._tent = tent
+        self._z = rng.random()
 
     def take(self, count: int, dimensions: int) -> np.ndarray:
         values = self._rng.random(count * dimensions)
@@ -19,7 +22,8 @@ class Chaos:
 
 
 def starting_points(optimiser: Optimiser, init: str, chaos: Chaos) -> np.ndarray:
-    count, dimensions = optimiser.size, len(optimiser.low)
+    count = optimiser.size
+    dimensions = len(optimiser.low)
     if init == "uniform":
         unit = optimiser.rng.random((count, dimensions))
     elif init == "sobol":

@@ -5,7 +5,9 @@ import numpy as np
 from fastswarm.search.optimiser import Optimiser
 
 ROLE_ENDS = np.array([6, 12, 19]) / 30  # of 30 beetles, 6 roll, 6 breed, 7 forage and 11 steal
-DEFLECTION, LIGHT, THEFT = 0.1, 0.3, 0.5  # k, b and S
+DEFLECTION = 0.1
+LIGHT = 0.3
+THEFT = 0.5  # k, b and S
 CLEAR_PATH = STRAIGHT = 0.9  # chances of rolling rather than dancing, and of alpha = 1
 
 
@@ -17,21 +19,25 @@ class DungBeetle(Optimiser):
         self.previous = self.positions[self.roles[0]]
 
     def step(self) -> None:
-        rng, (rollers, brood, foragers, thieves) = self.rng, self.roles
+        rng = self.rng
+        rollers, brood, foragers, thieves = self.roles
         x = self.positions[rollers]
         path, deviation, angle = rng.random((3, len(rollers), 1))
         light = np.abs(x - self.positions[self.fitness.argmax()])
         rolled = x + np.where(deviation < STRAIGHT, 1, -1) * DEFLECTION * self.previous + LIGHT * light
         danced = x + np.tan(np.pi * angle) * np.abs(x - self.previous)
-        self.previous, moves = x, np.where(path < CLEAR_PATH, rolled, danced)
+        self.previous = x
+        moves = np.where(path < CLEAR_PATH, rolled, danced)
         scores = self.try_moves(moves, rollers)
         local = moves[scores.argmin()]  # X*, the best of this generation so far
 
-        x, (low, high) = self.positions[brood], self._around(local)
+        x = self.positions[brood]
+        low, high = self._around(local)
         b1, b2 = rng.random((2, *x.shape))
         laid = np.clip(local + b1 * (x - low) + b2 * (x - high), low, high)
 
-        x, (low, high) = self.positions[foragers], self._around(self.best)
+        x = self.positions[foragers]
+        low, high = self._around(self.best)
         foraged = x + rng.standard_normal((len(x), 1)) * (x - low) + rng.random(x.shape) * (x - high)
 
         x = self.positions[thieves]

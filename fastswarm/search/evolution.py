@@ -9,7 +9,8 @@ class DifferentialEvolution(Optimiser):
     smallest_population = 4
 
     def step(self) -> None:
-        rng, x = self.rng, self.positions
+        rng = self.rng
+        x = self.positions
         # Three distinct partners: each draw skips over the individuals already taken.
         taken = self.everyone[None]
         for left in range(self.size - 1, self.size - 4, -1):

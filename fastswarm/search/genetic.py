@@ -12,7 +12,8 @@ MUTATION_DECAY = 5
 
 class GeneticAlgorithm(Optimiser):
     def step(self) -> None:
-        rng, shape = self.rng, self.positions.shape
+        rng = self.rng
+        shape = self.positions.shape
         first, second = rng.integers(self.size, size=(2, 2, self.size))
         mother, father = self.positions[np.where(self.fitness[first] <= self.fitness[second], first, second)]
         crosses = rng.random((self.size, 1)) < self.settings.crossover_rate
@@ -21,8 +22,10 @@ class GeneticAlgorithm(Optimiser):
         mutates = rng.random(shape) < self.settings.mutations / shape[1]
         bound = np.where(rng.random(shape) < 0.5, self.low, self.high)
         reach = 1 - rng.random(shape) ** ((1 - self.progress) ** MUTATION_DECAY)
-        elite, elite_fitness = self.best, self.best_fitness
+        elite = self.best
+        elite_fitness = self.best_fitness
         self.move_to(children + mutates * reach * (bound - children))
         if elite_fitness < self.fitness.min():
             worst = self.fitness.argmax()
-            self.positions[worst], self.fitness[worst] = elite, elite_fitness
+            self.positions[worst] = elite
+            self.fitness[worst] = elite_fitness

@@ -9,7 +9,8 @@ class GreyWolf(Optimiser):
     smallest_population = 3
 
     def start(self) -> None:
-        self.leaders, self.leader_fitness = self.positions[:0], self.fitness[:0]
+        self.leaders = self.positions[:0]
+        self.leader_fitness = self.fitness[:0]
 
     def step(self) -> None:
         self._elect()
@@ -27,4 +28,5 @@ class GreyWolf(Optimiser):
         """Alpha, beta and delta are the three best points so far."""
         fitness = np.concatenate([self.leader_fitness, self.fitness])
         top = fitness.argsort(kind="stable")[:3]
-        self.leaders, self.leader_fitness = np.vstack([self.leaders, self.positions])[top], fitness[top]
+        self.leaders = np.vstack([self.leaders, self.positions])[top]
+        self.leader_fitness = fitness[top]

@@ -29,7 +29,9 @@ def resolve_method(settings: SwarmSettings) -> tuple[type[Optimiser], str, bool]
         name, init, perturbs = split_method(settings.search)
         kind = OPTIMISERS.get(name)
     else:
-        kind, init, perturbs = settings.search, "uniform", False
+        kind = settings.search
+        init = "uniform"
+        perturbs = False
     if kind is None or not issubclass(kind, Optimiser):
         raise ValueError(f"search must name an optimiser or subclass fastswarm.Optimiser, not {settings.search!r}")
     return (

@@ -47,10 +47,8 @@ def minimize(
             releases_gil = getattr(f, "targetoptions", {}).get("nogil")
             pool = stack.enter_context(joblib.Parallel(workers, prefer="threads" if releases_gil else None))
             objective = partial(_score_shared, objective, pool, workers)
-        search, message = (
-            Search(objective, low, high, chosen, np.random.default_rng(seed)),
-            "The search ran to its end.",
-        )
+        search = Search(objective, low, high, chosen, np.random.default_rng(seed))
+        message = "The search ran to its end."
         for _ in search:
             if callback and _wants_to_stop(callback, _result(search)):
                 message = "The callback stopped the search."

@@ -26,11 +26,17 @@ class Optimiser(ABC):
     def __init__(
         self, objective: Objective, low: np.ndarray, high: np.ndarray, settings: SwarmSettings, rng: np.random.Generator
     ) -> None:
-        self.low, self.high, self.span = low, high, high - low
-        self.settings, self.rng = settings, rng
-        self.size, self.generations, self.progress = settings.population, settings.generations, 0.0
+        self.low = low
+        self.high = high
+        self.span = high - low
+        self.settings = settings
+        self.rng = rng
+        self.size = settings.population
+        self.generations = settings.generations
+        self.progress = 0.0
         self.everyone = np.arange(self.size)
-        self.best, self.best_fitness = (low + high) / 2, math.inf
+        self.best = (low + high) / 2
+        self.best_fitness = math.inf
         self.evaluations = 0
         self._objective = objective
         self._limit = settings.max_evaluations or math.inf
@@ -64,7 +70,8 @@ class Optimiser(ABC):
             self.evaluations += count
             leader = swarm.rank_failures_last(scores)
             if scores[leader] < self.best_fitness:
-                self.best, self.best_fitness = points[leader].copy(), float(scores[leader])
+                self.best = points[leader].copy()
+                self.best_fitness = float(scores[leader])
         return scores
 
     def move_to(self, points: np.ndarray) -> None:

@@ -8,7 +8,8 @@ class ParticleSwarm(Optimiser):
     def start(self) -> None:
         self.speed_limit = self.settings.max_velocity * self.span
         self.velocities = self.rng.uniform(-1, 1, self.positions.shape) * self.speed_limit
-        self.personal_best, self.personal_fitness = self.positions.copy(), self.fitness.copy()
+        self.personal_best = self.positions.copy()
+        self.personal_fitness = self.fitness.copy()
 
     def step(self) -> None:
         self._remember()

@@ -15,15 +15,21 @@ class SparrowSearch(Optimiser):
         self._moves = np.empty_like(self.positions)
 
     def step(self) -> None:
-        rng, birds, dimensions = self.rng, self.positions, len(self.low)
-        ranked, count = self.fitness.argsort(kind="stable"), self.share_of(self.settings.producer_share)
-        worst, q = birds[ranked[-1]].copy(), rng.standard_normal(self.size)
+        rng = self.rng
+        birds = self.positions
+        dimensions = len(self.low)
+        ranked = self.fitness.argsort(kind="stable")
+        count = self.share_of(self.settings.producer_share)
+        worst = birds[ranked[-1]].copy()
+        q = rng.standard_normal(self.size)
 
-        safe, moves = rng.random() < self.settings.safety_threshold, self._moves[:count]
+        safe = rng.random() < self.settings.safety_threshold
+        moves = self._moves[:count]
         move_producers(birds, ranked[:count], safe, 1 - rng.random(count), q, self.generations, moves)
         producer = moves[self.try_moves(moves, ranked[:count]).argmin()]
 
-        coins, moves = rng.random((max(0, self.size // 2 - count), dimensions)), self._moves[count:]
+        coins = rng.random((max(0, self.size // 2 - count), dimensions))
+        moves = self._moves[count:]
         move_scroungers(birds, ranked[count:], producer, worst, coins, q[count:], moves)
         self.try_moves(moves, ranked[count:])
 

@@ -55,7 +55,8 @@ METHOD = Kind(
     "or an Optimiser class (as text, module:Class)",
     _read_method,
 )
-POPULATION, GENERATIONS = integer(1, 100_000), integer(0)
+POPULATION = integer(1, 100_000)
+GENERATIONS = integer(0)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import jinja2
 
-from fastswarm.data.cells import label_text
 from fastswarm.kernels import records
 from fastswarm.storage.trained import Trained
+from fastswarm.tables.cells import label_text
 
 _ACTIVATIONS = {
     "tanh": "tanhf(z)",

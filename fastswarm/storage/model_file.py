@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from fastswarm import __version__
-from fastswarm.data.encoding import Encoder, Feature
 from fastswarm.files import StrPath, replacing, to_bytes, to_json
 from fastswarm.networks.architecture import Architecture
 from fastswarm.networks.committee import Committee, Member
 from fastswarm.storage.trained import Trained, history_frame
+from fastswarm.tables.encoding import Encoder, Feature
 
-FORMAT, FORMAT_VERSION = "fastswarm-model", 1
+FORMAT = "fastswarm-model"
+FORMAT_VERSION = 1
 _PLAIN_FIELDS = "seed", "settings", "facts", "named", "target_names", "flat", "series"
 _MOST_BYTES = 4 << 30
 

@@ -11,7 +11,8 @@ from fastswarm.kernels.records import ASINH, IS_ZERO, RAMP
 from fastswarm.networks.committee import Member
 from fastswarm.storage.trained import Trained
 
-_OPSET, _IR_VERSION = 13, 7
+_OPSET = 13
+_IR_VERSION = 7
 
 
 class _Graph:
@@ -33,7 +34,8 @@ class _Graph:
 
 
 def onnx_model(trained: Trained) -> ModelProto:
-    graph, committee = _Graph(), trained.committee
+    graph = _Graph()
+    committee = trained.committee
     inputs = _scale(graph, committee.inputs)
     mean = graph.add("Mean", *(_network(graph, member, inputs) for member in committee.members))
     shape = ["rows", committee.target_scale.shape[1]]
@@ -69,7 +71,9 @@ def _scale(graph: _Graph, specs: np.ndarray) -> str:
     x = graph.add("Gather", "features", specs["column"], axis=1)
     x = graph.add("Where", graph.add("IsNaN", graph.add("Cast", x, to=TensorProto.FLOAT)), specs["fill"], x)
     z = graph.add("Cast", graph.add("Mul", graph.add("Sub", x, specs["centre"]), specs["scale"]), to=TensorProto.FLOAT)
-    zero, one, result = np.float32(0), np.float32(1), z
+    zero = np.float32(0)
+    one = np.float32(1)
+    result = z
     shapes = {
         ASINH: lambda: graph.add("Asinh", z),
         IS_ZERO: lambda: graph.add("Cast", graph.add("Equal", z, zero), to=TensorProto.FLOAT),

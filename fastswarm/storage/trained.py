@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.encoding import Encoder
 from fastswarm.networks.committee import Committee, Member
+from fastswarm.tables.encoding import Encoder
 from fastswarm.training.fit import Fit
 from fastswarm.training.pipeline import HISTORY_COLUMNS
 
@@ -32,7 +32,8 @@ class Trained:
     series: dict[str, Any] = field(default_factory=dict)  # a forecaster's own state; plain JSON values
 
     def __post_init__(self) -> None:
-        committee, used = self.committee, len(self.encoder.used)
+        committee = self.committee
+        used = len(self.encoder.used)
         outputs = committee.target_scale.shape[1]
         sound = committee.classifies == bool(len(self.classes)) and self.residuals.ndim == 2
         features = self.encoder.features

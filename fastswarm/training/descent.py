@@ -38,7 +38,8 @@ class Descent:
         `rows` are dealt out as in `Group.use`. `epochs` is one number, or an array with one for each network.
         `curves` is float64 zeros [network][most epochs], and gets the loss.
         """
-        longest, records = max(map(len, rows)), group.records
+        longest = max(map(len, rows))
+        records = group.records
         most_epochs = epochs if isinstance(epochs, int) else int(epochs.max())
         batch = self.batch_size if self.batch_size < longest else 0
         for selection in rows:
@@ -49,9 +50,12 @@ class Descent:
         group.use(rows)
         start = records["step"].copy()
         steps = np.resize([-(-len(selection) // batch) for selection in rows], len(group)) if batch else 1
-        records["adam"], records["momentum"], records["batch"] = self.adam, self.momentum, batch
+        records["adam"] = self.adam
+        records["momentum"] = self.momentum
+        records["batch"] = batch
         records["variance_decay"] = 0.99 if self.batch_size else 0.999
-        records["cycle_start"], records["cycle_steps"] = start, epochs * steps if self.batch_size else 0
+        records["cycle_start"] = start
+        records["cycle_steps"] = epochs * steps if self.batch_size else 0
         records["curve"] = 0 if curves is None else slice_addresses(curves.reshape(len(group), most_epochs))
 
         step_flops = (batch or longest) * group.flops_per_row
@@ -87,7 +91,8 @@ def _idle_share(group: Group, team: Team) -> float:
 
 
 def _advance_whole(group: Group, steps: int, parts: int, step_flops: int, team: Team) -> None:
-    records, stride = group.records, max(1, int(SLICE_FLOPS * len(group) / step_flops))
+    records = group.records
+    stride = max(1, int(SLICE_FLOPS * len(group) / step_flops))
     if group.architectures[0] is not group.architectures[-1]:  # largest first, so that threads finish together
         records = records[np.argsort(np.negative(group.costs), kind="stable")]
     if steps <= stride:
@@ -106,7 +111,8 @@ def _advance_together(group: Group, steps: int, parts: int, step_flops: int, tea
     part_flops = step_flops / (parts * len(group))
     at_once = max(1, int(min(len(group), _MOST_PARTIAL_BYTES / (4 * floats), SLICE_FLOPS / part_flops)))
     buffers = aligned_zeros(at_once, 2 * descent.COUNTERS + floats)
-    counters, starts = buffers.view(np.int64), slice_addresses(buffers)
+    counters = buffers.view(np.int64)
+    starts = slice_addresses(buffers)
     for first in range(0, len(group), at_once):
         records = group.records[first : first + at_once]
         records["counters"], records["out"] = starts[: len(records)], starts[: len(records)] + 8 * descent.COUNTERS

@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fastswarm.data.reduction import Reduction
-from fastswarm.data.scaling import add_bins, column_ranges, fit_inputs, fit_target_scale, linear_inputs
-from fastswarm.data.splits import Split, Splitter, oversampled, shuffled_rows
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.kernels.records import RAMP
 from fastswarm.limits import MAX_CLASSES, MAX_MARQUARDT_WEIGHTS, MAX_ROWS, require_at_most, require_memory
@@ -17,9 +14,12 @@ from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows, Table
 from fastswarm.progress import progress
 from fastswarm.settings.network import NetworkSettings
+from fastswarm.tables.splits import Split, Splitter, oversampled, shuffled_rows
 from fastswarm.training import plan
 from fastswarm.training.fitness import Measure
 from fastswarm.training.pipeline import Outcome, Training
+from fastswarm.training.reduction import Reduction
+from fastswarm.training.scaling import add_bins, column_ranges, fit_inputs, fit_target_scale, linear_inputs
 from fastswarm.training.seating import held_out_errors, held_out_rows
 from fastswarm.training.space import RATES, Space, untrained
 from fastswarm.training.trainers import make_trainer
@@ -55,13 +55,17 @@ class Fit:
 
 
 def fit_problem(problem: Problem, settings: NetworkSettings, seed: int) -> Fit:
-    began, team, rng = time.perf_counter(), Team(settings.n_jobs), np.random.default_rng(seed)
-    features, labels = problem.features, problem.targets if problem.classes else None
+    began = time.perf_counter()
+    team = Team(settings.n_jobs)
+    rng = np.random.default_rng(seed)
+    features = problem.features
+    labels = problem.targets if problem.classes else None
     require_at_most(features.n_rows, MAX_ROWS, "rows", "train on a sample")
     ranges = column_ranges(features)
     table, target_scale = scaled_table(problem, ranges, settings.scaling)
     splitter = Splitter(features.n_rows, rng, labels, problem.groups, ordered=not settings.shuffle)
-    inputs, reduction = table.input_specs, None
+    inputs = table.input_specs
+    reduction = None
     if settings.reduction != "none":
         if settings.bins not in {"auto", 0}:
             raise ValueError("bins and reduction cannot be combined; set bins=0")
@@ -110,11 +114,13 @@ def retrain(
     committee: Committee, start: Member, problem: Problem, settings: NetworkSettings, epochs: int
 ) -> tuple[Committee, np.ndarray]:
     """Train `start` on other rows with the committee's scaling; returns it as a committee, and its loss curve."""
-    rng, labels = np.random.default_rng(settings.random_state), problem.targets if problem.classes else None
+    rng = np.random.default_rng(settings.random_state)
+    labels = problem.targets if problem.classes else None
     order = shuffled_rows(problem.features.n_rows, labels, rng)
     if labels is not None and getattr(settings, "oversample", False):
         order = oversampled(order, labels, rng)
-    settings, curves = plan.resolve_noise(settings, problem.classes > 0), np.zeros((1, max(1, epochs)))
+    settings = plan.resolve_noise(settings, problem.classes > 0)
+    curves = np.zeros((1, max(1, epochs)))
     group = untrained(start.architecture, start.weights[None], {name: getattr(settings, name) for name in RATES})
     rows = Rows(_table(problem, committee.inputs, committee.target_scale), order)
     *_, done = make_trainer(settings.trainer, settings).train(group, [rows], curves.size, Team(settings.n_jobs), curves)
@@ -139,9 +145,11 @@ def scaled_table(problem: Problem, ranges: np.ndarray, scaling: str) -> tuple[Ta
 
 
 def _table(problem: Problem, inputs: np.ndarray, scale: np.ndarray) -> Table:
-    targets, weights = problem.targets.reshape(len(problem.targets), -1), problem.row_weights
+    targets = problem.targets.reshape(len(problem.targets), -1)
+    weights = problem.row_weights
     if problem.classes:
-        targets, scale = targets.astype(np.float32), scale[:, :1]
+        targets = targets.astype(np.float32)
+        scale = scale[:, :1]
     weights = None if weights is None else (weights / weights.mean()).astype(np.float32)
     return Table(problem.features, inputs, Columns(targets), linear_inputs(*scale), problem.classes, weights)
 
@@ -160,7 +168,8 @@ def train(
     space = Space(settings, plan.open_genes(settings, len(all_rows), tables[0].classes > 0), tables, rng)
     largest = space.largest.architecture
     if plan.uses_marquardt(settings):
-        what, remedy = "weights for Levenberg-Marquardt", "use a smaller network or trainer='minibatch'"
+        what = "weights for Levenberg-Marquardt"
+        remedy = "use a smaller network or trainer='minibatch'"
         require_at_most(largest.n_weights, MAX_MARQUARDT_WEIGHTS, what, remedy)
     if "ridge" in {settings.trainer, settings.fitness_trainer}:
         require_at_most(largest.sizes[-2], MAX_MARQUARDT_WEIGHTS, "hidden units for a ridge solve", "use fewer")

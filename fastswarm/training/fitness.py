@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fastswarm.data.splits import Split
 from fastswarm.kernels.blocks.losses import ABSOLUTE, ERRORS, LOSS, SQUARED, WEIGHT
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows, Table
 from fastswarm.settings.network import NetworkSettings
+from fastswarm.tables.splits import Split
 from fastswarm.training.space import Batch, Design, Space
 from fastswarm.training.trainers import make_trainer
 
@@ -91,7 +91,8 @@ class Fitness:
     def admit(self, scores: np.ndarray, epochs: int) -> None:
         """Let the batch in progress compete for a place among the leaders."""
         assert self.unfinished
-        (designs, group, starts, borrowed), count = self.unfinished, self.folds.count
+        designs, group, starts, borrowed = self.unfinished
+        count = self.folds.count
         listed = scores.tolist()
         self.diverged += listed.count(np.inf)
         for index in sorted(range(len(listed)), key=listed.__getitem__)[: self.keep]:
@@ -105,7 +106,8 @@ class Fitness:
 
     def score(self, designs: Sequence[Design], group: Group, folds: Folds) -> np.ndarray:
         """One out-of-fold score per design; infinity if any of its networks has diverged."""
-        settings, share = self.space.settings, self.space.settings.fitness_train_share
+        settings = self.space.settings
+        share = self.space.settings.fitness_train_share
         scores = _error(self.measure(group, folds.valid(designs), self.team), designs, settings)
         if share:
             train = _error(self.measure(group, folds.train(designs), self.team), designs, settings)

@@ -14,7 +14,10 @@ from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.group import Group, count_parts, slice_addresses
 from fastswarm.networks.rows import Rows
 
-FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING, DAMPING_FACTOR = 1.0, 1e-7, 1e10, 4.0
+FIRST_DAMPING = 1.0
+LEAST_DAMPING = 1e-7
+MOST_DAMPING = 1e10
+DAMPING_FACTOR = 4.0
 _SETTLING_EPOCHS = 10  # before these, the residuals say nothing about the noise
 
 
@@ -38,7 +41,8 @@ class Marquardt:
             raise ValueError("the Jacobian kernel takes one target per output")
         for selection in rows:
             selection.pack(team)
-        records, size = group.records, max(a.n_weights for a in group.architectures) + 1
+        records = group.records
+        size = max(a.n_weights for a in group.architectures) + 1
         records["damping"] = np.where(records["damping"] > 0, np.minimum(records["damping"], 1e3), FIRST_DAMPING)
         parts = max(count_parts(len(selection), MAX_GRAM_PARTS) for selection in rows)
         at_once = max(1, MOST_GRAM_BYTES // (8 * (parts + 2) * size * size))
@@ -64,7 +68,8 @@ class Marquardt:
         start = [state[0].copy() for state in group.states]
         if self.bayesian:
             _estimate_penalty(group, grams, errors, rows, team)
-        before, waiting = errors + records["alpha"] * _weight_norms(group), records["damping"] < MOST_DAMPING
+        before = errors + records["alpha"] * _weight_norms(group)
+        waiting = records["damping"] < MOST_DAMPING
         while waiting.any():
             _solve(records[waiting], grams[waiting], team)
             after = 2 * group.measure(rows, team)[:, LOSS] + records["alpha"] * _weight_norms(group)
@@ -80,11 +85,13 @@ class Marquardt:
 
 
 def _linearise(group: Group, rows: list[Rows], size: int, parts: int, team: Team) -> np.ndarray:
-    partials, grams = np.zeros((len(group), parts * size * size)), np.zeros((len(group), size * size))
+    partials = np.zeros((len(group), parts * size * size))
+    grams = np.zeros((len(group), size * size))
     group.use(rows)
     group.records["out"] = slice_addresses(partials)
     flops = len(group) * len(rows[0]) * rows[0].table.targets * size * size
-    chunks, scratch = -(-max(map(len, rows)) // (MAX_GRAM_PARTS * CHUNK)), group.scratch + size * (PITCH + TILE)
+    chunks = -(-max(map(len, rows)) // (MAX_GRAM_PARTS * CHUNK))
+    scratch = group.scratch + size * (PITCH + TILE)
     team.run_in_stretches(marquardt.linearise, group.records, chunks, parts, scratch, flops)
     for gram, partial, architecture in zip(grams, partials, group.architectures, strict=True):
         cells = (architecture.n_weights + 1) ** 2
@@ -94,7 +101,8 @@ def _linearise(group: Group, rows: list[Rows], size: int, parts: int, team: Team
 
 def _solve(records: np.ndarray, grams: np.ndarray, team: Team, traces: np.ndarray | None = None) -> None:
     """Both arguments are used up."""
-    records["out"], records["curve"] = slice_addresses(grams), 0 if traces is None else slice_addresses(traces)
+    records["out"] = slice_addresses(grams)
+    records["curve"] = 0 if traces is None else slice_addresses(traces)
     size = int(grams.shape[1] ** 0.5) + 1
     items = size if traces is None else 2 * size
     flops = 40 * len(records) * items * size**2  # a factor's rows wait on memory, so each product counts many times
@@ -108,7 +116,8 @@ def _weight_norms(group: Group) -> np.ndarray:
 
 def _estimate_penalty(group: Group, grams: np.ndarray, errors: np.ndarray, rows: list[Rows], team: Team) -> None:
     """alpha = noise variance / weight variance, each over its effective degrees of freedom."""
-    trial, traces = group.copy(), np.zeros(len(group))
+    trial = group.copy()
+    traces = np.zeros(len(group))
     alpha = trial.records["alpha"] = np.maximum(group.records["alpha"], 1e-6)
     trial.records["damping"] = LEAST_DAMPING
     _solve(trial.records, grams.copy(), team, traces)

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from fastswarm.data.splits import Split
 from fastswarm.kernels.blocks.losses import LOSS
 from fastswarm.kernels.machine.parallel import OutOfTimeError, Team
 from fastswarm.networks.committee import Member
@@ -20,6 +19,7 @@ from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows
 from fastswarm.progress import Report
 from fastswarm.search.loop import Generation, Search
+from fastswarm.tables.splits import Split
 from fastswarm.training import plan, subsets
 from fastswarm.training.fitness import Candidate, Fitness, Folds, Measure
 from fastswarm.training.ridge import best_sharpness, sharpen
@@ -57,7 +57,11 @@ class Training:
         report: Report,
         measure: Measure = Group.measure,
     ) -> None:
-        self.space, self.splits, self.all_rows, self.team, self.report = space, splits, all_rows, team, report
+        self.space = space
+        self.splits = splits
+        self.all_rows = all_rows
+        self.team = team
+        self.report = report
         self.settings = settings = space.settings
         self.folds = Folds(space.tables, splits)
         self.races = plan.races(settings)
@@ -90,20 +94,26 @@ class Training:
 
     @contextmanager
     def _timed(self, name: str, deadline: float) -> Iterator[None]:
-        began, self.team.deadline = time.perf_counter(), deadline
+        began = time.perf_counter()
+        self.team.deadline = deadline
         try:
             yield
         except OutOfTimeError:
             self.outcome.stopped_by = "max_time"
         finally:
-            self.outcome.seconds[name], self.team.deadline = time.perf_counter() - began, math.inf
+            self.outcome.seconds[name] = time.perf_counter() - began
+            self.team.deadline = math.inf
 
     def _search(self) -> None:
-        settings, fitness, outcome = self.settings, self.fitness, self.outcome
+        settings = self.settings
+        fitness = self.fitness
+        outcome = self.outcome
         search = Search(fitness, -self.space.high, self.space.high, settings, self.space.rng)
         if search.planned_evaluations < self.finalist_count:
             raise ValueError(f"n_members={settings.n_members} needs more individuals; raise population or generations")
-        optimiser, rows, share = search.optimiser, len(self.splits[0][0]), math.nan
+        optimiser = search.optimiser
+        rows = len(self.splits[0][0])
+        share = math.nan
 
         def enter_stage(generation: int) -> None:
             nonlocal share
@@ -139,8 +149,11 @@ class Training:
 
     def _race(self) -> None:
         """Train the leaders on in ever longer rounds. One that a round makes worse goes back, and stops."""
-        leaders, epochs = self.fitness.leaders, max(1, self.settings.fitness_epochs)
-        runners, places, out_of_time = list(leaders), len(leaders), False
+        leaders = self.fitness.leaders
+        epochs = max(1, self.settings.fitness_epochs)
+        runners = list(leaders)
+        places = len(leaders)
+        out_of_time = False
         for number in range(1, plan.EFFORTS[self.settings.effort].race_rounds + 1):
             epochs *= plan.RACE_FACTOR
             designs, group = self._lineup(runners, from_start=False)
@@ -148,12 +161,15 @@ class Training:
                 for done in self.trainer.train(group, self.folds.train(designs), epochs, self.team):
                     self.report(f"Race {number} epochs", done, epochs)
             except OutOfTimeError:  # a part of a round may still be a gain
-                self.outcome.stopped_by, self.team.deadline = "max_time", math.inf
+                self.outcome.stopped_by = "max_time"
+                self.team.deadline = math.inf
                 out_of_time = True
             scores = self.fitness.score(designs, group, self.folds)
             for runner, score, networks in zip(runners, scores, self._by_candidate(group), strict=True):
                 if score < (runner.score if self.settings.early_stopping else math.inf):
-                    runner.score, runner.networks, runner.epochs = score, networks, epochs
+                    runner.score = score
+                    runner.networks = networks
+                    runner.epochs = epochs
             leaders.sort(key=lambda candidate: candidate.score)
             places = max(self.finalist_count, places // plan.RACE_FACTOR)
             if out_of_time or not (runners := [leader for leader in leaders[:places] if leader.epochs == epochs]):
@@ -171,25 +187,30 @@ class Training:
 
     def _rehearse(self) -> None:
         """Do the final training without the validation rows, which then give its length and its honest errors."""
-        settings, leaders = self.settings, self.fitness.leaders
+        settings = self.settings
+        leaders = self.fitness.leaders
         if self.space.tables[0].classes and not (settings.early_stopping or settings.trainer == "ridge"):
             return
         designs, group = self._lineup(leaders, from_start=True)
         pause = 1 if settings.early_stopping else 0
-        best, best_epoch = np.full(len(leaders), np.inf), np.zeros(len(leaders), int)
+        best = np.full(len(leaders), np.inf)
+        best_epoch = np.zeros(len(leaders), int)
         for done in self.trainer.train(group, self.folds.train(designs), settings.epochs, self.team, pause=pause):
             self.report("Validation epochs", done, settings.epochs)
             scores = self._validation_loss(designs, group) if pause else best
             for index in np.flatnonzero(scores < best):
-                best[index], best_epoch[index] = scores[index], done
-                leaders[index].networks, leaders[index].epochs = self._by_candidate(group)[index].copy(), done
+                best[index] = scores[index]
+                best_epoch[index] = done
+                leaders[index].networks = self._by_candidate(group)[index].copy()
+                leaders[index].epochs = done
             # A cosine cycle earns most at its end, so it is never cut short.
             if pause and settings.trainer != "minibatch" and done - best_epoch.max() >= settings.patience:
                 return
         if not pause:
             for leader, networks in zip(leaders, self._by_candidate(group), strict=True):
                 if _is_finite(networks):
-                    leader.networks, leader.epochs = networks, settings.epochs
+                    leader.networks = networks
+                    leader.epochs = settings.epochs
 
     def _validation_loss(self, designs: Sequence[Design], group: Group) -> np.ndarray:
         """Smoother than an error rate, on whose plateaus training would stop too soon."""
@@ -197,7 +218,8 @@ class Training:
         return sums[:, LOSS].reshape(len(designs), -1).sum(axis=1)
 
     def _finish(self) -> None:
-        settings, finalists = self.settings, self._members()
+        settings = self.settings
+        finalists = self._members()
         designs, group = self._lineup(finalists, from_start=not self.races)
         group.records["seed"] ^= np.arange(len(group))  # seats that hold the same network go their own ways
         if settings.epochs == "auto" or (settings.early_stopping and not self.races):
@@ -208,8 +230,10 @@ class Training:
             lengths = [settings.epochs] * len(finalists)
         self.folds.unpack_training()  # so that two scaled copies of a large table never exist together
         everything = [Rows(table, self.all_rows) for table in self.space.tables]
-        rows, epochs = [everything[design.table] for design in designs], np.array(lengths)
-        curves, self._final = np.zeros((len(group), epochs.max())), group
+        rows = [everything[design.table] for design in designs]
+        epochs = np.array(lengths)
+        curves = np.zeros((len(group), epochs.max()))
+        self._final = group
         for done in self.trainer.train(group, rows, epochs, self.team, curves):
             self.outcome.loss_curve = curves[0, : min(done, epochs[0])]
             self.report("Final epochs", done, epochs.max())
@@ -250,12 +274,16 @@ class Training:
             raise ValueError("every network diverged; lower learning_rate or weight_bounds, or choose another scaling")
 
     def _conclude(self) -> Outcome:
-        outcome, members = self.outcome, self._members()
-        outcome.finalists, outcome.diverged = [candidate for candidate, _ in self._seated()], self.fitness.diverged
-        designs, earlier = [member.design for member in members], Group.joined([member.networks for member in members])
+        outcome = self.outcome
+        members = self._members()
+        outcome.finalists = [candidate for candidate, _ in self._seated()]
+        outcome.diverged = self.fitness.diverged
+        designs = [member.design for member in members]
+        earlier = Group.joined([member.networks for member in members])
         # A final training that diverged, or was cut short while worse than before, gives way to what it started from.
         sample = [Rows(table, self.all_rows[:_RESCUE_ROWS]) for table in self.space.tables]
-        rows, final = [sample[design.table] for design in designs], self._final or earlier
+        rows = [sample[design.table] for design in designs]
+        final = self._final or earlier
         before, after = (group.measure(rows, self.team)[:, LOSS] for group in (earlier, final))
         failed = ~(after < 100 * before + 1) if not outcome.stopped_by else ~(after <= before)
         outcome.final_diverged = bool(failed.any()) and not outcome.stopped_by

@@ -34,14 +34,16 @@ SMALL_TABLE_ROWS = 5000
 MOST_RACE_ROWS = 500_000  # with subsets; only the final training sees more
 SEARCH = "sobol-init-de"  # keeps the swarm spread out, which the committee gains from
 GRADIENT_TRAINERS = {"minibatch", "adam", "momentum"}
-BINS, MOST_BIN_INPUTS = 16, 192
+BINS = 16
+MOST_BIN_INPUTS = 192
 RACE_FACTOR = 3  # each round keeps a third of the runners and trains them three times as long
 FINAL_SHARE = 0.6  # the final training's length, against a finalist's best round
 
 
 def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, classifies: bool) -> NetworkSettings:
     """Replace each "auto" that the search does not decide."""
-    effort, short = EFFORTS[settings.effort], _short_epochs(settings, rows)
+    effort = EFFORTS[settings.effort]
+    short = _short_epochs(settings, rows)
     automatic: dict[str, Any] = {
         "search": SEARCH,
         "population": effort.population,
@@ -65,7 +67,8 @@ def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, cla
     if settings.epochs == "auto" and not races(settings):
         settings.epochs = 10 * short
     if settings.trainer == "ridge":
-        settings.epochs, settings.fitness_epochs = 1, 1
+        settings.epochs = 1
+        settings.fitness_epochs = 1
     if settings.learning_rate == "auto" and settings.trainer not in GRADIENT_TRAINERS:
         settings.learning_rate = 0.01  # unused, so not worth searching
     settings = resolve_noise(settings, classifies)

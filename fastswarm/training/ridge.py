@@ -30,7 +30,8 @@ class Ridge:
             selection.pack(team)
         group.use(rows)
         size = max(a.sizes[-2] + 1 + a.sizes[-1] for a in group.architectures)
-        items, scratch = -(-max(map(len, rows)) // CHUNK) + size, size * (PITCH + TILE) + group.scratch
+        items = -(-max(map(len, rows)) // CHUNK) + size
+        scratch = size * (PITCH + TILE) + group.scratch
         item_flops = CHUNK * (group.flops_per_row // len(group) + size * size)
         grams = np.empty((min(len(group), max(team.size, MOST_GRAM_BYTES // (8 * size * size))), size * size))
         for first in range(0, len(group), len(grams)):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fastswarm.data.splits import Split
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.committee import predict
 from fastswarm.networks.rows import Rows, Table
+from fastswarm.tables.splits import Split
 from fastswarm.training.fitness import Candidate
 
 MOST_RESIDUALS = 5000
@@ -34,7 +34,8 @@ def seat_greedily(
     errors = np.array([held_out_errors(leader, tables, orders, team) for leader in leaders])
     if tables[0].row_weights is not None:
         errors *= np.sqrt(tables[0].row_weights[np.concatenate(orders), None])
-    seats, taken = [], Counter[int]()
+    seats = []
+    taken = Counter[int]()
     for index in cancelling(errors.reshape(len(leaders), -1), count):
         seats.append((leaders[index], (index + taken[index]) % len(splits)))
         taken[index] += 1
@@ -43,7 +44,9 @@ def seat_greedily(
 
 def cancelling(errors: np.ndarray, count: int) -> list[int]:
     """Row 0, and rows that each keep the running sum shortest. einsum, unlike BLAS, ignores the thread count."""
-    chosen, total, squares = [0], errors[0].copy(), np.einsum("ij,ij->i", errors, errors)
+    chosen = [0]
+    total = errors[0].copy()
+    squares = np.einsum("ij,ij->i", errors, errors)
     while len(chosen) < count:
         chosen.append(int((squares + 2 * np.einsum("ij,j->i", errors, total)).argmin()))
         total += errors[chosen[-1]]

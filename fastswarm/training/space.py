@@ -74,7 +74,8 @@ class Space:
 
     def design(self, point: np.ndarray) -> Design:
         chosen = {name: gene((float(x) + 1) / 2) for (name, gene), x in zip(self.genes.items(), point, strict=False)}
-        settings, table = self.settings, chosen.get("bins", 0)
+        settings = self.settings
+        table = chosen.get("bins", 0)
         hidden = (chosen["width"],) * chosen["depth"] if "width" in chosen else settings.hidden_layer_sizes
         inputs, outputs, classifies = self.tables[table].ends
         shape = (inputs, *hidden, outputs), chosen.get("activation", settings.activation), classifies
@@ -115,7 +116,8 @@ class Space:
         return weights if copies == 1 else weights.repeat(copies, axis=0)
 
     def _weight_bounds(self, architecture: Architecture) -> np.ndarray:
-        bounds, counts = np.atleast_1d(self.settings.weight_bounds), architecture.layer_counts
+        bounds = np.atleast_1d(self.settings.weight_bounds)
+        counts = architecture.layer_counts
         if len(bounds) not in {1, len(counts)}:
             raise ValueError(f"weight_bounds has {len(bounds)} values, but the network has {len(counts)} layers")
         return np.broadcast_to(bounds, len(counts)).repeat(counts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fastswarm.data.splits import Split
+from fastswarm.tables.splits import Split
 
 AUTOMATIC_FROM_ROWS = 50_000
 _FEWEST_ROWS = 200

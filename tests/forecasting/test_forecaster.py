@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fastswarm
 from fastswarm import SwarmForecaster
 from fastswarm.forecasting import fit
-from fastswarm.forecasting.timeline import make_timeline
 from fastswarm.forecasting.windows import Windows, WindowShape, find_season
 from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.timeline import make_timeline
 from tests.reference import network as twin
 
 STRATEGIES = ["direct", "recursive"]

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastswarm.data.scaling import linear_inputs
 from fastswarm.networks.architecture import Architecture
 from fastswarm.networks.columns import Columns
 from fastswarm.networks.group import Group
 from fastswarm.networks.rows import Rows, Table
+from fastswarm.training.scaling import linear_inputs
 from tests.reference.network import ACTIVATIONS
 
 

@@ -41,7 +41,7 @@ def test_an_upgrade_that_changes_only_a_callee_is_not_served_stale_code(python, 
     monkeypatch.chdir(tmp_path)
     script = """
 import numpy as np
-from fastswarm.data.scaling import linear_inputs
+from fastswarm.training.scaling import linear_inputs
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
 from fastswarm.networks.rows import Rows, Table

@@ -23,9 +23,11 @@ def _next_size(remaining: int, largest: int) -> int:
 def forward(weights: Floats, source: Floats, inputs: int, out: Floats, outputs: int, rows: int) -> None:
     first = 0
     while first <= inputs:
-        count, line = _next_size(inputs + 1 - first, _CACHED_INPUTS), weights + first * outputs
+        count = _next_size(inputs + 1 - first, _CACHED_INPUTS)
+        line = weights + first * outputs
         for row in range(0, rows, TILE):
-            unit, tile = 0, source + (first * PITCH + row)
+            unit = 0
+            tile = source + (first * PITCH + row)
             while unit < outputs:
                 size = _next_size(outputs - unit, COMBINE_UNITS)
                 combine_forward(line + unit, outputs, tile, count, out + (unit * PITCH + row), size, first > 0)
@@ -58,7 +60,9 @@ def correlate(
         height = _next_size(lefts - i, CORRELATE_LEFT)
         j = 0
         while j < rights:
-            size, target = _next_size(rights - j, CORRELATE_RIGHT), out + (i * width + j)
+            size = _next_size(rights - j, CORRELATE_RIGHT)
+            target = out + (i * width + j)
             correlate_block(left + i * PITCH, height, right + j * PITCH, size, rows, target, width, ahead + fetched)
-            j, fetched = j + size, min(fetched + PITCH, lefts * PITCH)
+            j = j + size
+            fetched = min(fetched + PITCH, lefts * PITCH)
         i += height

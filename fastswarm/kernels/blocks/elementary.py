@@ -84,7 +84,8 @@ def log(x: Vector) -> Vector:
 @block
 def quick_sqrt(x: Vector) -> Vector:
     """To 5e-6, by two Newton steps, which leave the slow divider free."""
-    inverse, half = rough_inverse_root(x), 0.5 * x
+    inverse = rough_inverse_root(x)
+    half = 0.5 * x
     inverse *= 1.5 - half * inverse * inverse
     return x * inverse * (1.5 - half * inverse * inverse)
 

@@ -56,7 +56,8 @@ def cross_entropy(values: Floats, outputs: int, targets: Floats, deltas: Floats,
     """Write the output deltas, and leave probability minus one-hot in `values`."""
     loss = splat(0.0)
     for row in range(0, rows, TILE):
-        label, weight = load(targets, row), load(targets, PITCH + row)
+        label = load(targets, row)
+        weight = load(targets, PITCH + row)
         true_logit = splat(0.0)
         for unit in range(outputs):
             true_logit += is_equal(label, unit) * load(values, unit * PITCH + row)
@@ -72,7 +73,8 @@ def cross_entropy(values: Floats, outputs: int, targets: Floats, deltas: Floats,
 def measure(residuals: Floats, outputs: int, labels: Floats, weights: Floats, rows: int, sums: Floats) -> None:
     """Add the other measures from what a loss left behind. ERRORS has meaning for classes only."""
     for row in range(0, rows, TILE):
-        label, weight = load(labels, row), load(weights, row)
+        label = load(labels, row)
+        weight = load(weights, row)
         squares = sizes = winner = splat(0.0)
         peak = splat(-1.0)
         for unit in range(outputs):

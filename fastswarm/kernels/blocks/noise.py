@@ -23,9 +23,11 @@ def subkey(key: int, index: int) -> int:
 def shuffle(seed: int, epoch: int, count: int) -> tuple[int, int]:
     """An epoch's (first, jump). A jump coprime to `count` visits each row once, and needs no memory."""
     bits = subkey(seed, epoch)
-    first, jump = (bits >> 33 & 0x7FFFFFFF) % count, (bits & 0x7FFFFFFF) % count
+    first = (bits >> 33 & 0x7FFFFFFF) % count
+    jump = (bits & 0x7FFFFFFF) % count
     while True:
-        divisor, rest = count, jump
+        divisor = count
+        rest = jump
         while rest:
             divisor, rest = rest, divisor % rest
         if divisor == 1:
@@ -45,10 +47,12 @@ def add_noise(values: Floats, units: int, rows: int, deviation: float, key: int)
 @block
 def drop_out(values: Floats, slopes: Floats, units: int, rows: int, share: float, key: int) -> None:
     """Silence that share of the values, and raise the others to keep their mean."""
-    gain, threshold = 1 / (1 - share), 2 * share - 1
+    gain = 1 / (1 - share)
+    threshold = 2 * share - 1
     for unit in range(units):
         own = subkey(key, unit)
         for row in range(0, rows, TILE):
-            factor, at = is_greater(uniforms(own, row), threshold) * gain, unit * PITCH + row
+            factor = is_greater(uniforms(own, row), threshold) * gain
+            at = unit * PITCH + row
             store(values, at, load(values, at) * factor)
             store(slopes, at, load(slopes, at) * factor)

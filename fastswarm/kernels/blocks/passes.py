@@ -36,23 +36,29 @@ def next_layer(values: Floats, width: int) -> Floats:
 @block
 def forward(net: Record, chunk: Floats, rows: int, work: Floats, key: int) -> Floats:
     """Return the output layer's values, before any softmax. A `key` other than NO_DROPOUT draws the dropout."""
-    sizes, weights, source = int64s(net.sizes), floats(net.weights), chunk
+    sizes = int64s(net.sizes)
+    weights = floats(net.weights)
+    source = chunk
     for layer in range(net.layers):
-        inputs, width = sizes[layer], sizes[layer + 1]
+        inputs = sizes[layer]
+        width = sizes[layer + 1]
         dense.forward(weights, source, inputs, work, width, rows)
         if layer < net.layers - 1:
             activate(net.activation, work, deltas_of(work, width), width, rows)
             if key != NO_DROPOUT and net.dropout:
                 drop_out(work, deltas_of(work, width), width, rows, net.dropout, subkey(key, layer + 1))
             fill(work + width * PITCH, rows, 1.0)
-        weights, source, work = weights + (inputs + 1) * width, work, next_layer(work, width)
+        weights = weights + (inputs + 1) * width
+        source = work
+        work = next_layer(work, width)
     return source
 
 
 @block
 def add_loss(net: Record, chunk: Floats, rows: int, values: Floats, sums: Floats) -> None:
     sizes = int64s(net.sizes)
-    outputs, targets = sizes[net.layers], chunk + (sizes[0] + 1) * PITCH
+    outputs = sizes[net.layers]
+    targets = chunk + (sizes[0] + 1) * PITCH
     if net.classifies:
         cross_entropy(values, outputs, targets, deltas_of(values, outputs), rows, sums)
     else:
@@ -61,7 +67,8 @@ def add_loss(net: Record, chunk: Floats, rows: int, values: Floats, sums: Floats
 
 @block
 def weight_count(net: Record) -> int:
-    sizes, count = int64s(net.sizes), 0
+    sizes = int64s(net.sizes)
+    count = 0
     for layer in range(net.layers):
         count += (sizes[layer] + 1) * sizes[layer + 1]
     return count
@@ -70,9 +77,11 @@ def weight_count(net: Record) -> int:
 @block
 def backward(net: Record, rows: int, values: Floats) -> None:
     """Carry the output deltas back to every hidden layer."""
-    sizes, end = int64s(net.sizes), weight_count(net)
+    sizes = int64s(net.sizes)
+    end = weight_count(net)
     for layer in range(net.layers - 1, 0, -1):
-        inputs, width = sizes[layer], sizes[layer + 1]
+        inputs = sizes[layer]
+        width = sizes[layer + 1]
         end -= (inputs + 1) * width
         below = values + -(2 * inputs + 1) * PITCH
         dense.backward(
@@ -84,10 +93,14 @@ def backward(net: Record, rows: int, values: Floats) -> None:
 @block
 def add_gradient(net: Record, chunk: Floats, rows: int, work: Floats, gradient: Floats, following: Floats) -> None:
     """`following` is the chunk that will be read next."""
-    sizes, source = int64s(net.sizes), chunk
+    sizes = int64s(net.sizes)
+    source = chunk
     for layer in range(net.layers):
-        inputs, width = sizes[layer], sizes[layer + 1]
+        inputs = sizes[layer]
+        width = sizes[layer + 1]
         dense.correlate(
             source, inputs + 1, deltas_of(work, width), width, rows, gradient, width, source if layer else following
         )
-        gradient, source, work = gradient + (inputs + 1) * width, work, next_layer(work, width)
+        gradient = gradient + (inputs + 1) * width
+        source = work
+        work = next_layer(work, width)

@@ -23,9 +23,16 @@ def _scheduled_rate(net: Record, step: int) -> float:
 @block
 def update(net: Record, step: int, sums: Floats, batch: int, count: int, first: int, stop: int) -> None:
     """Move weights `first` to `stop` down mean loss + alpha |W|^2 / (2 count), given the gradient `sums` of a batch."""
-    weights, velocity, variance = floats(net.weights), floats(net.velocity), floats(net.variance)
-    penalised, momentum, decay = floats(net.penalised), net.momentum, net.variance_decay
-    rate, share, penalty, adam = _scheduled_rate(net, step), 1.0 / batch, net.alpha / count, net.adam
+    weights = floats(net.weights)
+    velocity = floats(net.velocity)
+    variance = floats(net.variance)
+    penalised = floats(net.penalised)
+    momentum = net.momentum
+    decay = net.variance_decay
+    rate = _scheduled_rate(net, step)
+    share = 1.0 / batch
+    penalty = net.alpha / count
+    adam = net.adam
     epsilon = 0.0
     if adam:  # both bias corrections, folded into the scalars
         correction = math.sqrt(1.0 - decay ** (step + 1))

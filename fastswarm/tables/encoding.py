@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.cells import MISSING_AMONG_NUMBERS, holds_numbers, is_identifier, is_temporal, label_text
-from fastswarm.data.dates import temporal_kind
 from fastswarm.limits import MAX_CATEGORIES, MAX_COLUMNS, require_at_most
 from fastswarm.networks.columns import Columns
+from fastswarm.tables.cells import MISSING_AMONG_NUMBERS, holds_numbers, is_identifier, is_temporal, label_text
+from fastswarm.tables.dates import temporal_kind
 
 UNSEEN = -2.0  # a code that matches no category
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from fastswarm.data.scaling import linear_inputs
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.networks.columns import Columns
 from fastswarm.networks.committee import Member
 from fastswarm.networks.rows import Rows, Table
+from fastswarm.training.scaling import linear_inputs
 
 _SAMPLE_ROWS = 5000
 _BLOCK_CELLS = 1 << 21
@@ -34,7 +34,8 @@ class Reduction:
         return cls(np.ascontiguousarray(matrix[:, :count], np.float32))
 
     def apply(self, table: Table, team: Team) -> Table:
-        width, n_rows = self.matrix.shape[1], table.features.n_rows
+        width = self.matrix.shape[1]
+        n_rows = table.features.n_rows
         values = np.empty((n_rows, width), np.float32)
         with threadpool_limits(1):
             for rows in np.array_split(np.arange(n_rows), 1 + n_rows * table.inputs // _BLOCK_CELLS):

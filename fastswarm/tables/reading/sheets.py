@@ -7,11 +7,11 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from fastswarm.data.names import match_name
-from fastswarm.data.reading.blocks import Block, blocks_of_rows
-from fastswarm.data.reading.layout import SAMPLE_ROWS, find_layout
 from fastswarm.limits import require_memory
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.names import match_name
+from fastswarm.tables.reading.blocks import Block, blocks_of_rows
+from fastswarm.tables.reading.layout import SAMPLE_ROWS, find_layout
 
 SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 

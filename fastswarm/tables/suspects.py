@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.names import loosely
+from fastswarm.tables.names import loosely
 
 _SAMPLE_ROWS = 5000
 _ALL_BUT_EQUAL = 0.995
@@ -48,7 +48,8 @@ def look_alikes(counts: dict[str, int]) -> list[str]:
 
 def leaks(features: pd.DataFrame, targets: pd.DataFrame, classifies: bool) -> list[str]:
     step = 1 + len(targets) // _SAMPLE_ROWS
-    features, found = features.iloc[::step], []
+    features = features.iloc[::step]
+    found = []
     for target, answers in targets.iloc[::step].items():
         codes = pd.factorize(answers)[0] if classifies else None
         for name, column in features.items() if len(answers) >= 20 else ():
@@ -63,7 +64,8 @@ def _agreement(column: pd.Series, answers: pd.Series, codes: np.ndarray | None) 
     if codes is None:
         if column.dtype.kind not in "fiu":
             return 0
-        x, y = column.to_numpy(float), answers.to_numpy(float)
+        x = column.to_numpy(float)
+        y = answers.to_numpy(float)
         x, y = x[~np.isnan(x)], y[~np.isnan(x)]
         return abs(np.corrcoef(x, y)[0, 1]) if len(x) >= 20 and np.ptp(x) and np.ptp(y) else 0
     values = pd.factorize(column, use_na_sentinel=False)[0]

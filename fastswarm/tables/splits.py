@@ -37,7 +37,8 @@ class Splitter:
     def __post_init__(self) -> None:
         self.rows = shuffled_rows(self.n_rows, self.labels, self.rng)
         # Rows are held out by their place in this queue. Cuts may only fall where `_cuts` allows.
-        self._queue, self._cuts = np.arange(self.n_rows) if self.ordered else self.rows, None
+        self._queue = np.arange(self.n_rows) if self.ordered else self.rows
+        self._cuts = None
         self._kept = 0  # places at the front that always train, so that no class goes unseen
         if self.groups is not None:
             _, first_rows, groups = np.unique(self.groups, return_index=True, return_inverse=True)

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from fastswarm.data.dataset import assign_roles
-from fastswarm.data.names import find_columns
-from fastswarm.data.reading.table import Reading
 from fastswarm.settings.reading import DataSettings
+from fastswarm.tables.dataset import assign_roles
+from fastswarm.tables.names import find_columns
+from fastswarm.tables.reading.table import Reading
 
 
 def describe(reading: Reading, settings: DataSettings) -> dict[str, Any]:
     """Plain data for `fastswarm inspect`. What would stop a fit is listed under "problems"."""
-    problems, dataset = list(reading.problems.values()), None
+    problems = list(reading.problems.values())
+    dataset = None
     find_columns(settings.target + settings.features + settings.drop, list(reading.frame.columns))
     try:
         dataset = assign_roles(reading, settings)

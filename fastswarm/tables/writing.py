@@ -16,14 +16,16 @@ import pyarrow.csv
 from fastswarm.files import StrPath, replacing
 from fastswarm.limits import require_at_most
 
-_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_SHEET_ROWS = 1_048_575
+_SHEET_COLUMNS = 16_384
 _FORMULA = r"(?s)^\s*[=+@-]."
 _SIGNED_NUMBER = r"^\s*[-+]([\d.,' ]*([eE][-+]?\d+)?%?|-|inf)\s*$"
 
 
 def write_table(path: StrPath, parts: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
     """The extension chooses between .xlsx, .tsv and CSV. The file appears whole or not at all."""
-    suffix, parts = Path(path).suffix.lower(), [parts] if isinstance(parts, pd.DataFrame) else parts
+    suffix = Path(path).suffix.lower()
+    parts = [parts] if isinstance(parts, pd.DataFrame) else parts
     if suffix not in {".csv", ".tsv", ".txt", ".xlsx"}:
         raise ValueError(f"{path}: tables are written as .csv, .tsv or .xlsx")
     with replacing(path) as temporary:

@@ -45,7 +45,8 @@ def read_mat(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, dict[str
     if len(answers) != len(frame):
         raise ValueError(f"{names[0]} and {names[1]} do not have the same number of samples")
     if answers.shape[1] > 1 and np.isin(answers, (0, 1)).all() and (answers.sum(axis=1) == 1).all():
-        answers, facts["one-hot targets"] = answers.argmax(axis=1)[:, None] + 1, "read as classes from 1"
+        answers = answers.argmax(axis=1)[:, None] + 1
+        facts["one-hot targets"] = "read as classes from 1"
     columns = _frame(answers, names[1]) if answers.shape[1] > 1 else pd.DataFrame({names[1]: answers[:, 0]})
     return pd.concat([frame, columns], axis=1), facts, list(columns)
 

@@ -5,11 +5,11 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
-from fastswarm.data.cells import MISSING_AMONG_NUMBERS
-from fastswarm.data.dates import DATE, TIME
-from fastswarm.data.reading.numbers import decimal_marks, is_bare_number, looks_numeric, tidy
 from fastswarm.limits import MAX_COLUMNS, require_at_most
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.cells import MISSING_AMONG_NUMBERS
+from fastswarm.tables.dates import DATE, TIME
+from fastswarm.tables.reading.numbers import decimal_marks, is_bare_number, looks_numeric, tidy
 
 Row = list[str]
 SAMPLE_ROWS = 1000
@@ -152,7 +152,8 @@ def _is_numbered_header(row: Row, body: list[Row], valued: list[int]) -> bool:
 
 
 def _unique_names(headers: list[Row], count: int) -> list[str]:
-    names, seen = [], Counter[str]()
+    names = []
+    seen = Counter[str]()
     for position in range(count):
         written = next((row[position] for row in headers if row[position]), f"column{position + 1}")
         name = base = " ".join(unicodedata.normalize("NFC", written).split())

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastswarm.data.cells import MISSING_AMONG_NUMBERS, MISSING_MARKS, holds_numbers, is_identifier
-from fastswarm.data.dates import parse_dates, temporal_kind
-from fastswarm.data.reading.numbers import decimal_marks, parse_numbers
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.cells import MISSING_AMONG_NUMBERS, MISSING_MARKS, holds_numbers, is_identifier
+from fastswarm.tables.dates import parse_dates, temporal_kind
+from fastswarm.tables.reading.numbers import decimal_marks, parse_numbers
 
 _PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _THREE_PLACES = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -55,7 +55,8 @@ class Converter:
         trimmed = pc.dictionary_encode(pc.utf8_trim_whitespace(encoded.dictionary))
         codes = np.asarray(trimmed.indices.take(encoded.indices))
         texts = pd.Series(trimmed.dictionary.to_pandas(), dtype=TEXT)
-        counts, lowered = np.bincount(codes, minlength=len(texts)), texts.str.lower()
+        counts = np.bincount(codes, minlength=len(texts))
+        lowered = texts.str.lower()
         absent = lowered.isin(MISSING_AMONG_NUMBERS | self.na_texts).to_numpy(bool)
         words = texts.mask(lowered.isin(MISSING_MARKS | self.na_texts))
         if kind == "text":
@@ -75,7 +76,8 @@ class Converter:
         column = self.checked(name, numbers[codes], lines)
         column.notes += [f"column {name!r}: read without its unit {unit!r}"] * bool(unit)
         if (bad := (np.isnan(numbers) & ~absent)[codes]).any():
-            line, text = lines[bad.argmax()], texts[codes[bad.argmax()]][:40]
+            line = lines[bad.argmax()]
+            text = texts[codes[bad.argmax()]][:40]
             others = f" (and {bad.sum() - 1:,} more cells are not numbers)" * bool(bad.sum() > 1)
             column.problem = (
                 f"column {name!r} holds numbers, but line {line} has {text!r}{others}; correct it, or pass "
@@ -109,17 +111,21 @@ class Converter:
         decimal = self.settings.decimal or (next(iter(own)) if len(own) == 1 else self.decimal)
         doubt = None
         if decimal is None and (two_ways := texts.str.match(_THREE_PLACES)).any():
-            commas, some_whole = marked.str.contains(",").any(), len(marked) < (texts != "").sum()
+            commas = marked.str.contains(",").any()
+            some_whole = len(marked) < (texts != "").sum()
             if (commas and self.delimiter != ",") or (not commas and self.delimiter == ";" and some_whole):
                 doubt = int(two_ways.idxmax())
         spelled = texts.str.replace(".", "x").str.replace(",", ".") if decimal == "," else texts
-        plain, numbers, unit = spelled.str.match(_PLAIN).to_numpy(bool), np.full(len(texts), np.nan), ""
+        plain = spelled.str.match(_PLAIN).to_numpy(bool)
+        numbers = np.full(len(texts), np.nan)
+        unit = ""
         numbers[plain] = pc.cast(pa.array(spelled[plain]), pa.float64()).to_numpy(zero_copy_only=False)
         rest = ~plain & texts.str.match(r"[^A-Za-z]*[0-9０-９]").to_numpy(bool)
         if rest.any():
             numbers[rest], unit = parse_numbers(texts[rest].astype(object), decimal or ".")
             if unit and rest.sum() < 2 * plain.sum():  # a few cells such as 12kg among bare numbers are damage
-                numbers[rest & texts.str.endswith(unit).to_numpy(bool)], unit = np.nan, ""
+                numbers[rest & texts.str.endswith(unit).to_numpy(bool)] = np.nan
+                unit = ""
         numbers[texts.str.match(r"(?i)^[-+]?(inf|infinity|∞)$").to_numpy(bool)] = np.inf
         return numbers, doubt, unit
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.cells import is_identifier, label_text
-from fastswarm.data.dates import numbers_as_dates
-from fastswarm.data.names import find_columns, match_name
-from fastswarm.data.reading.blocks import list_lines
-from fastswarm.data.reading.table import Reading, Source
-from fastswarm.data.splits import Split, Splitter
-from fastswarm.data.suspects import leaks, look_alikes, sentinels
 from fastswarm.files import StrPath
 from fastswarm.limits import MAX_CLASSES, require_at_most
 from fastswarm.settings.reading import DataSettings
+from fastswarm.tables.cells import is_identifier, label_text
+from fastswarm.tables.dates import numbers_as_dates
+from fastswarm.tables.names import find_columns, match_name
+from fastswarm.tables.reading.blocks import list_lines
+from fastswarm.tables.reading.table import Reading, Source
+from fastswarm.tables.splits import Split, Splitter
+from fastswarm.tables.suspects import leaks, look_alikes, sentinels
 
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uid|udi|idx|index)|#|no\.|s/?n|row|serial|(sample|row|serial|test|case)[ _]?(no\.?|number|#)"
@@ -55,7 +55,9 @@ class Dataset:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """What a user should know before trusting a model of it, as plain data."""
-        features, targets, classifies = self.features, self.targets, self.task == "classification"
+        features = self.features
+        targets = self.targets
+        classifies = self.task == "classification"
         counts = self.y.value_counts().sort_index() if classifies else pd.Series(dtype=int)
         class_counts = {label_text(label): int(count) for label, count in counts.items()}
         unused = [f"{name!r} is {why}" for name, why in self.unused.items() if why.startswith(("a ", "an ", "empty"))]
@@ -112,7 +114,9 @@ def load_dataset(data: StrPath | pd.DataFrame, settings: DataSettings) -> Datase
 
 
 def assign_roles(reading: Reading, settings: DataSettings) -> Dataset:
-    frame, names, notes = reading.frame, list(reading.frame.columns), list(reading.notes)
+    frame = reading.frame
+    names = list(reading.frame.columns)
+    notes = list(reading.notes)
     unused = dict.fromkeys(find_columns(settings.drop, names), "dropped")
     group = find_columns([settings.group] if settings.group else [], names)
     unused |= dict.fromkeys(group, "groups the rows")
@@ -162,7 +166,8 @@ def _why_not(column: pd.Series, kind: str) -> str | None:
         return None
     if kind == "text":
         return "an identifier" if is_identifier(column.nunique(), column.count()) else None
-    name, values = str(column.name), column.to_numpy()
+    name = str(column.name)
+    values = column.to_numpy()
     if numbers_as_dates(name, column) is not None:
         return "a date"
     if (values[:1000] % 1 > 0).any() or (values % 1 > 0).any():
@@ -202,7 +207,8 @@ def _infer_task(targets: pd.DataFrame) -> str:
 
 
 def _answers(targets: pd.DataFrame, task: str) -> pd.DataFrame:
-    name, first = targets.columns[0], targets.iloc[:, 0]
+    name = targets.columns[0]
+    first = targets.iloc[:, 0]
     if task == "regression":
         if text := [name for name, column in targets.items() if column.dtype.kind not in "fiu"]:
             raise ValueError(f"the target {text[0]!r} holds text, so the task cannot be regression")
@@ -269,7 +275,8 @@ def _with_test_rows(dataset: Dataset, test: Any) -> Dataset:
 
 def _like(test: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
     """Test labels spelled as the training file spells them."""
-    column, known = test.iloc[:, 0], train.iloc[:, 0]
+    column = test.iloc[:, 0]
+    known = train.iloc[:, 0]
     if known.dtype.kind in "fiu":
         return test if (column % 1).any() else test.astype(known.dtype)
     labels = list(known.unique())

@@ -15,10 +15,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from fastswarm.data.reading.blocks import Block, blocks_of_rows
-from fastswarm.data.reading.layout import SAMPLE_ROWS, Layout, Row, find_layout, is_value
-from fastswarm.data.reading.numbers import looks_numeric
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.reading.blocks import Block, blocks_of_rows
+from fastswarm.tables.reading.layout import SAMPLE_ROWS, Layout, Row, find_layout, is_value
+from fastswarm.tables.reading.numbers import looks_numeric
 
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _ENCODING_BYTES = 2 << 20
@@ -30,7 +30,8 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 
 class DelimitedFile:
     def __init__(self, path: Path, settings: ReadSettings) -> None:
-        self.path, self._skipped = path, set(settings.skip_lines)
+        self.path = path
+        self._skipped = set(settings.skip_lines)
         self.encoding = settings.encoding or _detect_encoding(path)
         with self._open() as file:
             lines = [line.lstrip("\ufeff") for line in _first_lines(file)]
@@ -134,7 +135,8 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     if delimiter == " ":
         yield from ([quoted or bare for quoted, bare in _WORD.findall(line)] for line in lines)
         return
-    reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    start = 1
     with suppress(csv.Error):  # raised when a cell outgrows the module's limit
         for row in reader:
             if reader.line_num > start and any(cell.count(delimiter) >= len(row) and "\n" in cell for cell in row):

@@ -8,7 +8,8 @@ from scipy.special import ndtri
 from fastswarm.kernels.records import ASINH, INPUT, IS_ZERO, LINEAR, RAMP
 from fastswarm.networks.columns import Columns
 
-_SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 100_000, 2000
+_SAMPLE_CELLS = 100_000
+_FEWEST_SAMPLE_ROWS = 2000
 _LEVELS = np.linspace(0, 1, 65)
 _MEDIAN = len(_LEVELS) // 2
 _NORMAL_SCORES = ndtri((np.arange(len(_LEVELS)) + 0.5) / len(_LEVELS))
@@ -35,7 +36,8 @@ def _sample(columns: Columns) -> np.ndarray:
 
 def fit_inputs(columns: Columns, ranges: np.ndarray, levels: Sequence[int], method: str) -> np.ndarray:
     """One INPUT record for each numeric column, and `levels[c]` one-hot records for a column of codes."""
-    sample, (low, high) = _sample(columns), np.nan_to_num(ranges)
+    sample = _sample(columns)
+    low, high = np.nan_to_num(ranges)
     specs = linear_inputs(0 * low, np.ones_like(low)) if method == "none" else linear_inputs(low, high - low)
     quantiles = _quantiles(sample, low, high, _LEVELS)
     specs["fill"] = quantiles[_MEDIAN]
@@ -57,7 +59,8 @@ def add_bins(inputs: np.ndarray, columns: Columns, ranges: np.ndarray, bins: int
     """
     low, high = np.nan_to_num(ranges)
     edges = _quantiles(_sample(columns), low, high, np.linspace(0, 1, bins + 1))
-    height, records = _RAMP_HEIGHT / bins**0.5, []
+    height = _RAMP_HEIGHT / bins**0.5
+    records = []
     for spec in inputs:
         records.append(spec.item())
         knots = np.unique(edges[:, spec["column"]])
@@ -69,7 +72,8 @@ def add_bins(inputs: np.ndarray, columns: Columns, ranges: np.ndarray, bins: int
 
 def fit_target_scale(targets: np.ndarray, method: str) -> np.ndarray:
     """[centre, spread][target]. A constant target has no spread, and is predicted exactly."""
-    low, span = targets.min(axis=0).astype(float), np.ptp(targets, axis=0).astype(float)
+    low = targets.min(axis=0).astype(float)
+    span = np.ptp(targets, axis=0).astype(float)
     if method == "none":
         return np.array([np.zeros_like(low), np.ones_like(low)])
     if method == "minmax":
@@ -81,8 +85,12 @@ def fit_target_scale(targets: np.ndarray, method: str) -> np.ndarray:
 def linear_inputs(centres: np.ndarray, spreads: np.ndarray) -> np.ndarray:
     """INPUT records for (x - centre) / spread, column by column."""
     specs = np.zeros(len(centres), INPUT)
-    specs["column"], specs["shape"], specs["gain"] = np.arange(len(specs)), LINEAR, 1
-    specs["fill"], specs["centre"], specs["scale"] = centres, centres, _reciprocal(spreads)
+    specs["column"] = np.arange(len(specs))
+    specs["shape"] = LINEAR
+    specs["gain"] = 1
+    specs["fill"] = centres
+    specs["centre"] = centres
+    specs["scale"] = _reciprocal(spreads)
     return specs
 
 
@@ -92,10 +100,12 @@ def _reciprocal(values: np.ndarray) -> np.ndarray:
 
 
 def _quantiles(sample: np.ndarray, low: np.ndarray, high: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    ordered, present = np.sort(sample, axis=0), (~np.isnan(sample)).sum(axis=0)
+    ordered = np.sort(sample, axis=0)
+    present = (~np.isnan(sample)).sum(axis=0)
     ranks = np.rint(levels[:, None] * np.maximum(present - 1, 0)).astype(int)
     quantiles = np.where(present, np.take_along_axis(ordered, ranks, axis=0), low)
-    quantiles[0], quantiles[-1] = low, high
+    quantiles[0] = low
+    quantiles[-1] = high
     return quantiles
 
 
@@ -120,11 +130,9 @@ def _bend_skewed(specs: np.ndarray, quantiles: np.ndarray) -> None:
         misfits = _misfit(np.arcsinh((values[:, None] - centres) / knees))
         best = misfits.argmin()
         if misfits[best] < 0.8 * straight[column]:
-            specs["shape"][column], specs["centre"][column], specs["scale"][column] = (
-                ASINH,
-                centres[best],
-                1 / knees[best],
-            )
+            specs["shape"][column] = ASINH
+            specs["centre"][column] = centres[best]
+            specs["scale"][column] = 1 / knees[best]
 
 
 def _standardise(specs: np.ndarray, sample: np.ndarray, ends: np.ndarray, method: str) -> None:
@@ -133,7 +141,8 @@ def _standardise(specs: np.ndarray, sample: np.ndarray, ends: np.ndarray, method
         return np.arcsinh(z, out=z, where=specs["shape"] == ASINH)
 
     z = shaped(sample)
-    mean, spread = z.mean(axis=0), z.std(axis=0)
+    mean = z.mean(axis=0)
+    spread = z.std(axis=0)
     floor = np.abs(shaped(ends) - mean).max(axis=0) / _LARGEST_INPUT
     spread = np.maximum(spread, floor) if method == "robust" else np.where(spread > 0, spread, floor)
     specs["gain"] = _reciprocal(spread)

@@ -37,6 +37,7 @@ def _find(entry: str, names: Sequence[str]) -> list[str]:
     if name := match_name(entry, names):
         return [name]
     if span := re.fullmatch(r"(\d+)(?:[-:](\d+))?", entry):
-        first, last = int(span[1]), int(span[2] or span[1])
+        first = int(span[1])
+        last = int(span[2] or span[1])
         return list(names[first - 1 : last]) if 1 <= first <= last <= len(names) else []
     return []

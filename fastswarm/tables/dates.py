@@ -39,7 +39,8 @@ def parse_dates(texts: pd.Series, day_first: bool | str) -> pd.Series:
         spelled = (
             texts.str.normalize("NFKC").str.replace("[年月]", "-", regex=True).str.replace("日", " ").str.strip("- ")
         )
-    first, second = spelled.head(0), spelled.head(0)
+    first = spelled.head(0)
+    second = spelled.head(0)
     if (either_way := spelled.str.match(_EITHER_WAY, na=False)).any():
         first, second = spelled[either_way].str.extract(r"(\d+)\D(\d+)").astype(int).to_numpy().T
     if day_first == "auto" and len(first):
@@ -85,7 +86,8 @@ def _spread(steps: pd.Series) -> float:
 
 def numbers_as_dates(name: str, values: pd.Series, named_as_date: bool = False) -> pd.Series | None:
     """The dates that a numeric column spells as 20240131, Excel serials or Unix times, if it does."""
-    low, high = values.min(), values.max()
+    low = values.min()
+    high = values.max()
     if 19000101 <= low <= high <= 21001231 and not (values % 1).any():
         dates = pd.to_datetime(values.astype("Int64").astype("string"), format="%Y%m%d", errors="coerce")
         return dates if dates.notna().sum() == values.notna().sum() else None

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fastswarm.data.dataset import load_dataset
-from fastswarm.data.splits import Splitter, oversampled
-from fastswarm.data.writing import write_table
 from fastswarm.settings.reading import DataSettings
+from fastswarm.tables.dataset import load_dataset
+from fastswarm.tables.splits import Splitter, oversampled
+from fastswarm.tables.writing import write_table
 
 
 def load(frame, **settings):

@@ -28,7 +28,8 @@ def holds_numbers(is_number: np.ndarray, counts: np.ndarray) -> bool:
 
     A short scale such as 2, 3, 4, "5 or more" is a set of categories.
     """
-    numbers, texts = counts[is_number], counts[~is_number]
+    numbers = counts[is_number]
+    texts = counts[~is_number]
     short_scale = len(numbers) <= 10 and texts.sum() >= max(3, counts.sum() / 10)
     return not len(texts) or (not short_scale and (numbers.sum() > texts.sum() or len(numbers) > len(texts)))
 

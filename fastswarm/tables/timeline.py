@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fastswarm.data.cells import is_temporal
-from fastswarm.data.dates import numbers_as_dates, parse_dates, temporal_kind
-from fastswarm.data.names import find_columns
 from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.cells import is_temporal
+from fastswarm.tables.dates import numbers_as_dates, parse_dates, temporal_kind
+from fastswarm.tables.names import find_columns
 
 _MOST_REPEATS = 0.02  # more than this share of repeated timestamps is several series, not a clock change
 
@@ -77,7 +77,8 @@ def _find_dates(frame: pd.DataFrame, settings: ForecastSettings) -> tuple[pd.Ser
         return index.to_series(index=frame.index, name=index.name), []
     kinds = {name: _temporal_kind(column) for name, column in frame.items()}
     for name in find_columns([settings.date], list(frame.columns)) if settings.date else frame.columns:
-        column, dates = frame[name], None
+        column = frame[name]
+        dates = None
         if is_temporal(column) and kinds[name] == "date":
             dates = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else pd.to_datetime(column)
         elif column.dtype.kind in "fiu" and frame.shape[1] > 1 and name != (settings.target or frame.columns[-1]):
@@ -109,7 +110,8 @@ def _temporal_kind(column: pd.Series) -> str | None:
 def _on_dates(values: pd.DataFrame, dates: pd.Series, step: str | None) -> Timeline:
     if dates.isna().any():
         raise ValueError(f"row {dates.isna().idxmax()} has no date")
-    values, notes = values.set_axis(pd.DatetimeIndex(dates)), []
+    values = values.set_axis(pd.DatetimeIndex(dates))
+    notes = []
     if not values.index.is_monotonic_increasing:
         values = values.sort_index(kind="stable")
         notes.append("the rows were not in time order, and were sorted")

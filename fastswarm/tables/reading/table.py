@@ -12,16 +12,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fastswarm.data.cells import is_temporal, label_text
-from fastswarm.data.names import find_columns
-from fastswarm.data.reading import sheets
-from fastswarm.data.reading.blocks import Block, LeftOut, data_rows
-from fastswarm.data.reading.delimited import DelimitedFile
-from fastswarm.data.reading.matrices import read_mat, read_npy
-from fastswarm.data.reading.values import Column, Converter
 from fastswarm.files import StrPath
 from fastswarm.limits import MAX_COLUMNS, require_at_most, require_memory
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.cells import is_temporal, label_text
+from fastswarm.tables.names import find_columns
+from fastswarm.tables.reading import sheets
+from fastswarm.tables.reading.blocks import Block, LeftOut, data_rows
+from fastswarm.tables.reading.delimited import DelimitedFile
+from fastswarm.tables.reading.matrices import read_mat, read_npy
+from fastswarm.tables.reading.values import Column, Converter
 
 _PART_ROWS = 100_000
 
@@ -64,7 +64,9 @@ class Source:
     named: bool
 
     def __init__(self, data: StrPath | pd.DataFrame, settings: ReadSettings) -> None:
-        self.settings, self.left_out, self.targets = settings, LeftOut(), list[str]()
+        self.settings = settings
+        self.left_out = LeftOut()
+        self.targets = list[str]()
         self.label = "the table" if isinstance(data, pd.DataFrame) else str(data)
         self.facts: dict[str, Any] = {"file": self.label}
         self._grid: DelimitedFile | sheets.Workbook | None = None
@@ -73,11 +75,14 @@ class Source:
             self._frame = data if isinstance(data, pd.DataFrame) else self._open(Path(data))
             if self._grid:
                 layout = self._grid.layout
-                self.names, self.named, marks = layout.names, bool(layout.header_lines), layout.decimal_marks
+                self.names = layout.names
+                self.named = bool(layout.header_lines)
+                marks = layout.decimal_marks
                 self.facts |= self._grid.facts | {"header lines": sorted(layout.header_lines)}
                 self.left_out.add("above the table", layout.preamble_lines)
             else:
-                self.names, marks = [str(name) for name in self._frame.columns], set[str]()
+                self.names = [str(name) for name in self._frame.columns]
+                marks = set[str]()
                 self.named = "variables" not in self.facts and not self.names[0].endswith("column1")
                 require_at_most(len(self.names), MAX_COLUMNS, "columns", "pass fewer")
                 if len(set(self.names)) < len(self.names):
@@ -127,7 +132,8 @@ class Source:
 
     def _whole(self, kinds: Mapping[str, str]) -> Block:
         assert self._grid
-        layout, block = self._grid.layout, None
+        layout = self._grid.layout
+        block = None
         if isinstance(self._grid, DelimitedFile) and self._converter.reads_plainly:
             as_text = {*find_columns(self.settings.categorical, self.names, strict=False)}
             as_text |= {name for name, kind in kinds.items() if kind == "text"}
@@ -204,7 +210,8 @@ class Source:
             return
         if all(np.isclose(2 * value, numbers[name].sum(), rtol=1e-6, atol=0) for name, value in last.items()):
             self.left_out.add("the sum of the other rows", numbers.index[-1:])
-            reading.frame, reading.notes = reading.frame.iloc[:-1], [*reading.notes, self.left_out.notes()[-1]]
+            reading.frame = reading.frame.iloc[:-1]
+            reading.notes = [*reading.notes, self.left_out.notes()[-1]]
 
     @contextmanager
     def _naming_the_file(self) -> Iterator[None]:

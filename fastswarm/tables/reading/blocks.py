@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastswarm.data.reading.layout import Layout, Row
+from fastswarm.tables.reading.layout import Layout, Row
 
 _BLOCK_CELLS = 1_000_000
 _PLAIN_NUMBER = r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$"
@@ -54,7 +54,8 @@ def outside_error(line: int, count: int) -> ValueError:
 
 def blocks_of_rows(rows: Iterable[tuple[int, Row]], layout: Layout) -> Iterator[Block]:
     """`rows` are (line, cells). A short row is refused unless it is a lone remark, as its cells may have shifted."""
-    needed, numbered = layout.columns[-1] + 1, iter(rows)
+    needed = layout.columns[-1] + 1
+    numbered = iter(rows)
     unused = sorted(set(range(needed)) - set(layout.columns))
     while batch := list(itertools.islice(numbered, max(1, _BLOCK_CELLS // needed))):
         kept = []
@@ -80,7 +81,8 @@ def _is_parsed(cells: Any) -> bool:
 
 def data_rows(block: Block, layout: Layout, left_out: LeftOut) -> Block:
     """Leave out empty rows, titles, repeated headers, totals and lines that lost a separator."""
-    last, probe = block.cells[-1], block.cells[layout.valued[-1] if layout.valued else 0]
+    last = block.cells[-1]
+    probe = block.cells[layout.valued[-1] if layout.valued else 0]
     suspect = np.asarray(last.is_null() if _is_parsed(last) else pc.equal(last, ""))
     suspect = suspect | (np.asarray(probe.is_null()) if _is_parsed(probe) else ~matches(probe, _PLAIN_NUMBER))
     drop = np.zeros(len(block.lines), bool)
@@ -103,7 +105,8 @@ def _not_data(block: Block, layout: Layout, left_out: LeftOut) -> np.ndarray:
         for column in block.cells
     ]
     filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in cells])
-    count, worded = filled.sum(axis=0), filled[0].copy()
+    count = filled.sum(axis=0)
+    worded = filled[0].copy()
     lone = (count == 1) & worded
     worded[lone] = ~matches(cells[0].filter(lone), _STARTS_A_VALUE)
     repeated = np.zeros(len(count), bool)
