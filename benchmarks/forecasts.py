@@ -6,16 +6,17 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.tables import geometric_mean, in_parallel, show
-from fastswarm.experiments.forecast_run import load_series, run_on_series
-from fastswarm.experiments.request import Request
+from fastswarm.experiments.runs.request import Request
+from fastswarm.experiments.runs.run import perform
+from fastswarm.experiments.series import load_series
 from fastswarm.settings.reading import DataSettings
 
 
 def trial(path, horizon, strategy):
     request = Request(str(path), parameters={"horizon": horizon, "strategy": strategy, "random_state": 0})
-    content = run_on_series(request, load_series(path, DataSettings(), {})).content
-    rmse = content["metrics"]["test"]["rmse"]
-    ratios = {f"/ {name}": rmse / other["rmse"] for name, other in content["baselines"].items()}
+    report = perform(request, load_series(path, DataSettings(), {})).report
+    rmse = report.test.metrics["rmse"]
+    ratios = {f"/ {name}": rmse / other["rmse"] for name, other in report.baselines.items()}
     return {"series": path.stem, "horizon": horizon, "strategy": strategy, "RMSE": rmse} | ratios
 
 

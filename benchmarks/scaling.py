@@ -44,7 +44,7 @@ class Profile:
             began = time.perf_counter()
             model.fit(*data)
             self.total = time.perf_counter() - began
-        self.began, self.phases = began, model.trained.facts["seconds"]
+        self.began, self.phases = began, model.model_.record.facts.seconds
         self.starts, self.seconds, self.shares = np.array(self.calls).T
         self.outside = self.total - self.seconds.sum()
 
@@ -53,18 +53,21 @@ class Profile:
         self._alone(job, start, *rest)
         self.calls.append((began, time.perf_counter() - began, self.share or math.ceil(tasks / self.cores) / tasks))
 
-    def whole(self, group, steps, parts, step_flops, team):
-        self.share = (1 + descent._idle_share(group, team)) / self.cores
-        self._whole(group, steps, parts, step_flops, team)
+    def whole(self, jobs, learners, steps, parts, step_flops, team):
+        self.share = (1 + descent._idle_share(learners, team)) / self.cores
+        self._whole(jobs, learners, steps, parts, step_flops, team)
         self.share = None
 
-    def together(self, group, steps, parts, step_flops, team):
-        rows = step_flops / group.flops_per_row
-        largest_part = math.ceil(rows / (MAX_PARTS * CHUNK)) * CHUNK * max(group.costs)
+    def together(self, jobs, learners, steps, parts, step_flops, team):
+        rows = step_flops / learners.flops_per_row
+        largest_part = math.ceil(rows / (MAX_PARTS * CHUNK)) * CHUNK * max(learners.costs)
         self.share = max(1 / self.cores, largest_part / step_flops)
-        threads, weights = min(parts, math.ceil(self.cores / len(group))), max(a.n_weights for a in group.architectures)
+        threads, weights = (
+            min(parts, math.ceil(self.cores / len(learners))),
+            max(a.n_weights for a in learners.architectures),
+        )
         self.meeting += steps * (THREAD_SECONDS * threads + WEIGHT_SECONDS * weights)
-        self._together(group, steps, parts, step_flops, team)
+        self._together(jobs, learners, steps, parts, step_flops, team)
         self.share = None
 
     def projected_seconds(self):

@@ -7,7 +7,7 @@ import pandas as pd
 
 import fastswarm
 from benchmarks.tables import TASKS, geometric_mean, parser, show
-from fastswarm.experiments import statistics
+from fastswarm.experiments.studies import statistics
 
 METHODS = "bp,random,pso,ssa,tent-init-ssa,tent-ssa,ga,de,gwo,woa,dbo"
 

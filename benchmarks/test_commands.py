@@ -91,10 +91,11 @@ def test_batch(race, contender, tmp_path):
 
 
 def test_resume(race, tmp_path):
-    from fastswarm.experiments import executors
+    from fastswarm.experiments.studies import executors
+    from fastswarm.experiments.studies.trial import Result
 
     plan = {"tables": [{"path": pd.DataFrame(synthetic(50, 5)[0])}], "recipe": "bp", "seeds": 10_000}
-    result = {"metrics": {"rmse": 1.0}, "evaluations": 0, "seconds": 0.0}
+    result = Result({"rmse": 1.0}, evaluations=0, seconds=0.0)
     with pytest.MonkeyPatch.context() as patch:  # fill the store without training: only resuming is timed
         patch.setattr(executors, "perform", lambda *_: result)
         fastswarm.batch(plan, tmp_path, jobs=1)

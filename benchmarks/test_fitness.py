@@ -43,21 +43,24 @@ def test_evaluation(race, work, contender):
 @pytest.mark.parametrize("work", [STANDARD[1], STANDARD[4]], ids=str)
 def test_the_peers_do_the_same_work_as_the_kernels(work):
     from fastswarm.kernels.machine.parallel import Team
-    from fastswarm.networks.architecture import Architecture
-    from fastswarm.networks.columns import Columns
-    from fastswarm.networks.group import Group
-    from fastswarm.networks.rows import Rows, Table
-    from fastswarm.training.descent import Descent
+    from fastswarm.model.architecture import Architecture
+    from fastswarm.model.columns import Columns
+    from fastswarm.model.heads.softmax import Softmax
+    from fastswarm.model.heads.squared_error import SquaredError
+    from fastswarm.training.learners import Learners, Rates
+    from fastswarm.training.rows import TrainingRows, TrainingTable
     from fastswarm.training.scaling import linear_inputs
+    from fastswarm.training.trainers.adam import Adam
 
-    (X, y), classes = work.data(), work.sizes[-1] * work.classifies
+    X, y = work.data()
+    head = (Softmax if work.classifies else SquaredError)(work.sizes[-1])
     inputs, target = (linear_inputs(np.zeros(n), np.ones(n)) for n in (X.shape[1], 1))
-    table = Table(Columns(X), inputs, Columns(y[:, None]), target, classes)
+    table = TrainingTable(Columns(X), inputs, Columns(y[:, None]), target, head)
     layers = [np.concatenate(layer, axis=2).transpose(0, 2, 1).reshape(POPULATION, -1) for layer in work.starts()]
-    group = Group.of(Architecture(work.sizes, "tanh", work.classifies), np.hstack(layers))
-    group.records["learning_rate"] = LEARNING_RATE
-    list(Descent(True, 0.9).train(group, [Rows(table, np.arange(work.rows))], work.epochs, Team()))
-    ours = group.measure([Rows(table, np.arange(work.rows, len(X)))], Team())[:, 0] / work.validation_rows
+    architecture = Architecture.dense(work.sizes[0], work.sizes[1:-1], "tanh", head)
+    learners = Learners.of(architecture, np.hstack(layers), Rates(learning_rate=LEARNING_RATE))
+    list(Adam().train(learners, [TrainingRows(table, np.arange(work.rows))], work.epochs, Team()))
+    ours = learners.measure([TrainingRows(table, np.arange(work.rows, len(X)))], Team())[:, 0] / work.validation_rows
     for name, form in ("jax", ["vmap"]), ("torch", []):
         theirs = pytest.importorskip(f"benchmarks.peers.with_{name}").evaluator(work, *form)()
         np.testing.assert_allclose(theirs, ours, rtol=1e-3)

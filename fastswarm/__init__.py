@@ -6,7 +6,7 @@ Public names load on first use, so importing the package is quick and has no sid
 import importlib
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "SwarmRegressor": "estimators.regressor",
@@ -18,11 +18,11 @@ _HOMES = {
     "load": "estimators.loading",
     "minimize": "search.minimize",
     "Optimiser": "search.optimiser",
-    "read_table": "tables.reading.table",
-    "export": "storage.export",
-    "compare": "experiments.compare",
-    "sweep": "experiments.sweep",
-    "batch": "experiments.batch",
+    "read_table": "tables.reading.read_table",
+    "export": "model.export.formats",
+    "compare": "experiments.studies.compare",
+    "sweep": "experiments.studies.sweep",
+    "batch": "experiments.studies.batch",
 }
 __all__ = list(_HOMES)
 

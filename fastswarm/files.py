@@ -3,12 +3,13 @@
 import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 StrPath = str | os.PathLike[str]
+Record = TypeVar("Record")
 
 
 @contextmanager
@@ -39,6 +40,18 @@ def to_bytes(text: str) -> bytes:
 def to_json(value: Any) -> str:
     """JSON that also takes NumPy values, paths and classes (as module:Class)."""
     return json.dumps(value, indent=1, ensure_ascii=False, default=_plain)
+
+
+def read_record(path: Path, newest_version: int, build: Callable[[dict[str, Any]], Record]) -> Record:
+    """A JSON file with a `format_version`, whose content `build` checks and turns into a record."""
+    stored = path.read_bytes()
+    try:
+        content = json.loads(stored)
+        if content.get("format_version", 0) <= newest_version:
+            return build(content)
+    except Exception as error:  # the parser and the checks each fail in many ways
+        raise ValueError(f"{path} was not written by a fastswarm run, or is damaged ({error})") from error
+    raise ValueError(f"{path} was written by a newer fastswarm; upgrade to open it")
 
 
 def _plain(value: Any) -> Any:

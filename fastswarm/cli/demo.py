@@ -9,7 +9,7 @@ from fastswarm.cli import fit
 @click.option("--out", type=click.Path(path_type=Path), help="A new folder for the results [default: fastswarm-demo].")
 def command(out: Path | None) -> int:
     """Run Tent-SSA-BP on a synthetic table and PSO-BP on scikit-learn's wine table."""
-    from fastswarm.experiments.folder import unused_folder
+    from fastswarm.experiments.runs.folder import unused_folder
     from fastswarm.tables import demo
     from fastswarm.tables.writing import write_table
 

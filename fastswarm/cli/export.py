@@ -15,8 +15,8 @@ def command(model: Path, to: str, out: Path | None, overwrite: bool, as_json: bo
     """Write a MODEL as ONNX or as one C99 file, with its scaling and committee."""
     out = out or model.with_suffix(f".{to}")
     options.require_new(out, overwrite, [model])
-    from fastswarm.estimators.loading import load
-    from fastswarm.storage.export import export
+    from fastswarm.model.export.formats import write_export
+    from fastswarm.model.file import read_model
 
-    export(load(model), out, to)
+    write_export(read_model(model).model, out, to)
     options.show({"out": out}, f"Wrote {out}", as_json)

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +18,35 @@ def command(data: Path, as_json: bool, **values: Any) -> None:
     import pandas as pd
 
     from fastswarm.report.page import Page
-    from fastswarm.tables.inspection import describe
-    from fastswarm.tables.reading.table import Source
+    from fastswarm.tables.inspection import inspect_table
+    from fastswarm.tables.reading.source import Source
+    from fastswarm.wording import worded
 
-    account = describe(Source(data, settings).read(), settings)
+    reading = Source(data, settings).read()
+    found = inspect_table(reading, settings)
+    dataset = found.dataset
+    columns = [asdict(column) for column in found.columns]
+    remarks = {
+        "notes": worded(dataset.notes if dataset else reading.notes),
+        "warnings": worded(dataset.suspicions if dataset else []),
+        "problems": found.problems,
+    }
+    result = {"read": reading.facts, "rows": len(reading.frame), "columns": columns} | remarks
     page = Page("", "")
-    facts = [f"{name}: {value!r}" for name, value in account["read"].items()]
-    page.section("Read", *facts, f"rows: {account['rows']:,}")
-    page.section("Columns").tables.append(pd.DataFrame(account["columns"]).set_index("number").rename_axis(None))
-    if "task" in account:
-        section = page.section("For fit", runs.short_form(account, inferred=settings.task == "auto"))
-        section.tables += [pd.DataFrame({"rows": account["class_counts"]})] * bool(account["class_counts"])
-    for title in "notes", "warnings", "problems":
-        page.section(title.capitalize(), *account.get(title, []))
-    options.show(account, page.as_text(most_rows=None), as_json)
+    page.section("Read", *(f"{name}: {value!r}" for name, value in reading.facts.items()), f"rows: {result['rows']:,}")
+    page.section("Columns").tables.append(pd.DataFrame(columns).set_index("number").rename_axis(None))
+    if dataset:
+        result |= {
+            "task": dataset.task,
+            "targets": list(dataset.targets.columns),
+            "usable_rows": len(dataset.targets),
+            "features": dataset.features.shape[1],
+            "missing_cells": dataset.missing_cells,
+            "class_counts": dataset.class_counts,
+        }
+        section = page.section("For fit", runs.short_form(dataset))
+        if dataset.class_counts:
+            section.tables.append(pd.DataFrame({"rows": dataset.class_counts}))
+    for title, lines in remarks.items():
+        page.section(title.capitalize(), *lines)
+    options.show(result, page.as_text(most_rows=None), as_json)

@@ -10,9 +10,7 @@ import click
 
 from fastswarm import __version__
 from fastswarm.cli import demo, experiments, export, fit, forecast, inspect, predict, report
-from fastswarm.cli.options import note, printable
-
-INTERRUPTED = 130
+from fastswarm.cli.options import INTERRUPTED, note, printable
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})

@@ -12,6 +12,8 @@ from fastswarm.settings.experiments import FIGURE_FORMATS, names_of
 from fastswarm.settings.kinds import FLAG, Declared
 from fastswarm.settings.reading import TEXTS
 
+INTERRUPTED = 130  # the exit status
+
 Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _ALIASES = {

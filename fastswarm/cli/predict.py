@@ -20,14 +20,13 @@ def command(
 ) -> None:
     """Write DATA's rows with a MODEL's predictions; or, for a forecaster, the steps that follow DATA."""
     options.require_new(out, overwrite, [model, data])
-    from fastswarm.estimators.loading import load
-    from fastswarm.experiments.forecast_run import forecast_file
-    from fastswarm.experiments.predictions import predict_file
+    from fastswarm.experiments.runs.prediction import predict_file
+    from fastswarm.model.file import read_model
+    from fastswarm.wording import worded
 
-    loaded = load(model).set_params(n_jobs=None)
-    # The training file's marks for missing values hold for new rows too.
-    reading: dict[str, Any] = {"na_values": tuple(loaded.trained.facts.get("na_values", ()))}
-    settings = ReadSettings(**reading | options.given(values, ReadSettings))
-    result = (forecast_file if loaded.trained.series else predict_file)(loaded, data, out, settings, coverage)
-    options.note(result["notes"])
-    options.show(result, f"Wrote {result['rows']:,} rows to {out}", as_json)
+    settings = ReadSettings(**options.given(values, ReadSettings))
+    written = predict_file(read_model(model), data, out, settings, coverage)
+    notes = worded(written.notes)
+    options.note(notes)
+    result = {"rows": written.rows, "far_outside": written.far_outside, "out": out, "notes": notes}
+    options.show(result, f"Wrote {written.rows:,} rows to {out}", as_json)

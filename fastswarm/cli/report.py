@@ -10,8 +10,9 @@ from fastswarm.cli import options
 @options.figures
 @options.as_json
 def command(run: Path, figures: str, as_json: bool) -> None:
-    """Draw the report and figures of a fit or forecast again, from its folder RUN."""
-    from fastswarm.report.run_page import redraw
+    """Draw the report and figures of a fit, forecast or experiment again, from its folder RUN."""
+    from fastswarm.experiments.redraw import redraw
+    from fastswarm.wording import worded
 
-    options.note(redraw(run, figures))
+    options.note(worded(redraw(run, figures)))
     options.show({"report": run / "report.html"}, f"Wrote {run / 'report.html'}", as_json)

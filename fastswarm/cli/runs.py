@@ -1,7 +1,8 @@
 """What `fit` and `forecast` share: their options, and what they print."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,6 +10,9 @@ from fastswarm.cli import options
 from fastswarm.settings.experiments import ModelChoice
 from fastswarm.settings.kinds import Declared
 from fastswarm.settings.reading import DataSettings
+
+if TYPE_CHECKING:
+    from fastswarm.tables.dataset import Dataset
 
 
 def shared_options(function: Any) -> Any:
@@ -30,37 +34,40 @@ def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any])
         raise click.UsageError("give a DATA file, or --config")
     data_settings = options.given(values, DataSettings)
     parameters = options.given({k: v for k, v in values.items() if k not in data_settings}, schema)
-    parts = {"data": values["data"], "data_settings": data_settings, "parameters": parameters}
-    given = options.given(values, ModelChoice) | {name: part for name, part in parts.items() if part}
+    choice = options.given(values, ModelChoice)
 
-    from fastswarm.experiments.results import metrics_record
-    from fastswarm.experiments.single_run import Run
-    from fastswarm.report.records import read_record
+    from fastswarm.experiments.runs.request import Overrides
+    from fastswarm.experiments.runs.results import metrics_record
+    from fastswarm.experiments.runs.run import Run
     from fastswarm.report.run_page import run_page
     from fastswarm.tables.dataset import Dataset
+    from fastswarm.wording import worded
 
+    given = Overrides(values["data"], data_settings, choice.get("model"), choice.get("recipe"), parameters)
     run = Run.prepare(given, values["config"], forecasts, values["out"], values["overwrite"])
-    table = run.table
-    out = run.out
-    if isinstance(table, Dataset) and not values["quiet"]:
-        read = ", ".join(f"{name} {value!r}" for name, value in table.facts.items() if name != "file")
-        lines = [f"Read with {read}"] * bool(read) + [short_form(table.summary, inferred=table.settings.task == "auto")]
-        click.echo(options.printable("\n".join(lines)), err=True)
-    options.note(table.summary["notes"] + table.summary["warnings"])
+    if isinstance(run.data, Dataset) and not values["quiet"]:
+        if read := ", ".join(f"{name} {value!r}" for name, value in run.data.facts.items() if name != "file"):
+            click.echo(options.printable(f"Read with {read}"), err=True)
+        click.echo(options.printable(short_form(run.data)), err=True)
+    options.note(worded(run.data.notes + run.data.suspicions))
 
-    finished = run.finish(values["figures"], verbose=not values["quiet"])
-    options.note(finished.notes)
-    page = run_page(read_record(out / "report.json"))
-    result = metrics_record(finished.content) | {"findings": finished.content["findings"], "out": out}
-    options.show(result, f"{page.subtitle}\n\n{page.as_text()}\n\nResults are in {out}", values["as_json"])
-    return 130 if result["interrupted"] else 0
+    outcome, notes = run.finish(values["figures"], verbose=not values["quiet"])
+    options.note(worded(notes))
+    report = outcome.report
+    page = run_page(report)
+    result = metrics_record(report) | {"findings": [asdict(finding) for finding in report.findings], "out": run.out}
+    options.show(result, f"{page.subtitle}\n\n{page.as_text()}\n\nResults are in {run.out}", values["as_json"])
+    return options.INTERRUPTED if report.facts.interrupted else 0
 
 
-def short_form(summary: dict[str, Any], inferred: bool) -> str:
-    classes = f" with {len(summary['class_counts'])} classes" * bool(summary["class_counts"])
+def short_form(dataset: "Dataset") -> str:
+    task = dataset.task
+    if dataset.class_counts:
+        task += f" with {len(dataset.class_counts)} classes"
+    if dataset.settings.task == "auto":
+        task += " (inferred; --task overrides it)"
+    rows, features = dataset.features.shape
     return (
-        f"{summary['usable_rows']:,} rows, {summary['features']:,} features, {summary['missing_cells']:,} missing "
-        f"cells; target {', '.join(summary['targets'])}; task: {summary['task']}{classes}"
-        + " (inferred; --task overrides it)"
-        * inferred
+        f"{rows:,} rows, {features:,} features, {dataset.missing_cells:,} missing cells; "
+        f"target {', '.join(dataset.targets.columns)}; task: {task}"
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import fastswarm
 from fastswarm.files import StrPath
-from fastswarm.storage.model_file import read_model
+from fastswarm.model.file import read_model
 
 _CLASS_NAMES = {
     ("network", "regression"): "SwarmRegressor",
@@ -23,15 +23,16 @@ def estimator_class(model: str, task: str) -> Any:
 
 def load(path: StrPath) -> Any:
     """Open a model written by `save` or by the command line. No code in the file is run."""
-    name, parameters, trained = read_model(path)
-    task = "forecast" if trained.series else "classification" if trained.committee.classifies else "regression"
-    if name not in [class_name for (_, its_task), class_name in _CLASS_NAMES.items() if its_task == task]:
-        raise ValueError(f"{path} is damaged: it does not hold a {name}")
+    saved = read_model(path)
+    if saved.estimator not in [name for (_, task), name in _CLASS_NAMES.items() if task == saved.model.task]:
+        raise ValueError(f"{path} is damaged: it does not hold a {saved.estimator}")
+    parameters: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in saved.parameters.items()
+    }
     try:
-        model = getattr(fastswarm, name)(**{k: tuple(v) if isinstance(v, list) else v for k, v in parameters.items()})
-        if isinstance(parameters.get("class_weight"), list):
-            model.class_weight = dict(parameters["class_weight"])
-        model._adopt(trained)
-    except (TypeError, LookupError, ValueError) as error:
+        if isinstance(parameters.get("class_weight"), tuple):
+            parameters["class_weight"] = dict(parameters["class_weight"])
+        estimator = getattr(fastswarm, saved.estimator)(**parameters)
+    except (TypeError, ValueError) as error:
         raise ValueError(f"{path} is damaged ({error})") from error
-    return model
+    return estimator.adopt(saved.model)

@@ -7,11 +7,15 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils import check_array
 
-from fastswarm.estimators.base import TableModel, as_table, row_weights, target_names
+from fastswarm.estimators.inputs import as_table, require_target, row_weights, target_names
+from fastswarm.estimators.table import Answers, TableEstimator
+from fastswarm.model.heads.squared_error import SquaredError
+from fastswarm.model.table_model import Target
+from fastswarm.tables.cells import unmasked
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SwarmRegressor(RegressorMixin, TableModel):
+class SwarmRegressor(RegressorMixin, TableEstimator):
     """Networks for one or several numeric targets, found by a swarm and finished by backpropagation.
 
     Features may be unscaled, text or missing. docs/parameters.md lists the parameters and fitted attributes.
@@ -25,17 +29,14 @@ class SwarmRegressor(RegressorMixin, TableModel):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows of one of `groups` are never split between training and validation."""
         table = as_table(X, self)
-        names = target_names(y, 1)
-        targets = check_array(y, ensure_2d=False, dtype=[np.float64, np.float32], input_name="y", estimator=self)
-        names = names if targets.ndim == 1 else target_names(y, targets.shape[1])
-        return self._fit(table, targets, row_weights(sample_weight), groups, names, flat=targets.ndim == 1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        outputs = self._outputs(X)
-        return outputs[:, 0] if self.trained.flat else outputs
+        require_target(y)
+        values = check_array(
+            unmasked(y), ensure_2d=False, dtype=[np.float64, np.float32], input_name="y", estimator=self
+        )
+        count = 1 if values.ndim == 1 else values.shape[1]
+        target = Target(target_names(y, count), flat=values.ndim == 1)
+        return self._fit(table, Answers(target, SquaredError(count), values, row_weights(sample_weight)), groups)
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> np.ndarray:
         """Conformal intervals. The last axis is (lower, upper); the others are those of `predict`."""
-        centre = self.predict(X)
-        reach = self.trained.interval_reach(coverage)
-        return np.stack([centre - reach, centre + reach], axis=-1)
+        return self.model_.calibration.interval(self.model_.predictions(self._outputs(X)), coverage)

@@ -12,10 +12,10 @@ from sklearn.exceptions import FitFailedWarning
 from sklearn.model_selection import check_cv
 from sklearn.model_selection._search import BaseSearchCV
 
+from fastswarm.search.genes import Gene, among, logarithmic
 from fastswarm.search.loop import Search
 from fastswarm.settings.seeds import resolve_seed
 from fastswarm.settings.swarm import SwarmSettings
-from fastswarm.training.space import Gene, among, logarithmic
 
 _FRUITLESS_RESTARTS = 20  # a small discrete space runs out of new points
 
@@ -82,27 +82,14 @@ class SwarmSearchCV(BaseSearchCV):
         settings = SwarmSettings(search=self.method, population=self.population, generations=generations).checked()
         self.seed_ = resolve_seed(self.random_state)
         rng = np.random.default_rng(self.seed_)
-        failure = None
         scores: dict[tuple[Any, ...], float] = {}
 
         def objective(points: np.ndarray) -> np.ndarray:
-            nonlocal failure
             keys = [
                 tuple(gene((x + 1) / 2) for gene, x in zip(genes.values(), p, strict=True)) for p in points.tolist()
             ]
             if fresh := [key for key in dict.fromkeys(keys) if key not in scores][: self.n_iter - len(scores)]:
-                candidates = [self._parameters(key) for key in fresh]
-                try:
-                    results = evaluate_candidates(candidates)
-                    scores.update(zip(fresh, results[self._score_column(results)][-len(fresh) :], strict=True))
-                except ValueError as error:
-                    # scikit-learn gives up when a whole batch fails, but a batch here may be one point.
-                    if "fits failed" not in str(error):
-                        raise
-                    warnings.warn(str(error), FitFailedWarning, stacklevel=2)
-                    failure = error
-                    self._unrecorded = self._unrecorded + candidates
-                    scores.update(dict.fromkeys(fresh, np.nan))
+                scores.update(zip(fresh, self._scores(evaluate_candidates, fresh), strict=True))
             return -np.array([scores.get(key, np.nan) for key in keys])
 
         fruitless = 0
@@ -113,8 +100,22 @@ class SwarmSearchCV(BaseSearchCV):
                     break
             fruitless += len(scores) == before
             settings.init = "uniform"  # chaotic starts lie on a curve, and could miss the rest for ever
-        if failure and len(self._unrecorded) == len(scores):
-            raise failure
+        if len(self._unrecorded) == len(scores):
+            raise ValueError(self._last_failure)
+
+    def _scores(self, evaluate_candidates: Callable[..., dict[str, Any]], keys: list[tuple[Any, ...]]) -> Any:
+        candidates = [self._parameters(key) for key in keys]
+        try:
+            results = evaluate_candidates(candidates)
+        except ValueError as error:
+            # scikit-learn gives up when a whole batch fails, with no error type of its own; a batch may be one point.
+            if "fits failed" not in str(error):
+                raise
+            warnings.warn(str(error), FitFailedWarning, stacklevel=2)
+            self._last_failure = str(error)
+            self._unrecorded += candidates
+            return [np.nan] * len(keys)
+        return results[self._score_column(results)][-len(keys) :]
 
     def _parameters(self, key: tuple[Any, ...]) -> dict[str, Any]:
         pairs = zip(self.space.items(), key, strict=True)

@@ -1,1 +1,1 @@
-"""Runs: one fit or forecast, and many of them compared, swept or batched."""
+"""Single runs and studies of many, with the fitting and scoring that they share."""

@@ -1,80 +1,78 @@
-"""Scores in the target's own units. An undefined one is None, with the reason under "undefined"."""
+"""Scores in the target's own units."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from sklearn import metrics
 
+from fastswarm.report.scores import ClassScores, Metrics, Scores
 from fastswarm.tables.cells import label_text
 
-_WHY_UNDEFINED = {
-    "r2": "the true values are all equal",
-    "mape": "a true value is zero",
-    "rpd": "there is no error, or only one row",
-}
 
-
-def regression_metrics(true: np.ndarray, predicted: np.ndarray, names: list[str]) -> dict[str, Any]:
-    """With several targets, each metric is their mean, and "per_target" has them one by one."""
-    true, predicted = true.reshape(len(true), -1), predicted.reshape(len(true), -1)
-    each = [_one_target(*pair) for pair in zip(true.T, predicted.T, strict=True)]
-    metrics: dict[str, Any] = {
-        key: None
-        if any(one[key] is None for one in each)
-        else float(np.array([one[key] for one in each], float).mean())
-        for key in each[0]
-    }
-    if undefined := {key: _WHY_UNDEFINED[key] for key, value in metrics.items() if value is None}:
-        metrics["undefined"] = undefined
-    return metrics | ({"per_target": dict(zip(names, each, strict=True))} if len(each) > 1 else {})
-
-
-def _one_target(true: np.ndarray, predicted: np.ndarray) -> dict[str, float | None]:
-    errors = predicted - true
-    mse = float(np.mean(errors**2))
-    return {
-        "mae": float(np.abs(errors).mean()),
-        "mse": mse,
-        "rmse": mse**0.5,
-        "r2": float(1 - mse / true.var()) if np.ptp(true) else None,
-        "mape": float(100 * np.abs(errors / true).mean()) if true.all() else None,
-        "mbe": float(errors.mean()),
-        "rpd": float(true.std(ddof=1) / mse**0.5) if mse and len(true) > 1 else None,
-    }
-
-
-def classification_metrics(true: np.ndarray, predicted: np.ndarray, classes: np.ndarray) -> dict[str, Any]:
-    """The confusion matrix has a row for each true class. Means are over the classes that have rows."""
-    labels = pd.Index(classes).union(pd.unique(true), sort=False)
-    cells = labels.get_indexer(true) * len(labels) + labels.get_indexer(predicted)
-    confusion = np.bincount(cells, minlength=len(labels) ** 2).reshape(len(labels), -1)
-    hits = confusion.diagonal()
-    support = confusion.sum(axis=1)
-    named = confusion.sum(axis=0)
-    with np.errstate(invalid="ignore"):
-        scores = {"precision": hits / named, "recall": hits / support, "f1": 2 * hits / (named + support)}
-    per_class = {
-        label_text(label): {key: None if np.isnan(s[index]) else float(s[index]) for key, s in scores.items()}
-        | {"support": int(support[index])}
-        for index, label in enumerate(labels)
-    }
-    metrics = {
-        "accuracy": float(hits.sum() / len(true)),
-        "balanced_accuracy": float(scores["recall"][support > 0].mean()),
-        "macro_f1": float(scores["f1"][support > 0].mean()),
-        "per_class": per_class,
-        "confusion_matrix": confusion.tolist(),
-    }
-    reasons = {"precision": (named, "a class was never predicted"), "recall": (support, "a class has no rows")}
-    undefined = {key: reason for key, (counts, reason) in reasons.items() if not counts.all()}
-    return metrics | ({"undefined": undefined} if undefined else {})
-
-
-def score(true: pd.DataFrame, predicted: np.ndarray, classes: np.ndarray | None) -> dict[str, Any]:
+def score(true: pd.DataFrame, predicted: np.ndarray, classes: np.ndarray | None) -> Scores:
     if classes is None:
-        return regression_metrics(true.to_numpy(float), predicted, list(true.columns))
-    return classification_metrics(true.iloc[:, 0].to_numpy(), predicted, classes)
+        return regression_scores(true.to_numpy(float), predicted, list(true.columns))
+    return classification_scores(true.iloc[:, 0].to_numpy(), predicted, classes)
 
 
-def scalars(metrics: dict[str, Any]) -> dict[str, float | None]:
-    return {key: value for key, value in metrics.items() if not isinstance(value, dict | list)}
+def regression_scores(true: np.ndarray, predicted: np.ndarray, names: Sequence[str] = ()) -> Scores:
+    """`names` are those of the targets, if there are several."""
+    true = true.reshape(len(true), -1)
+    by_metric = _by_target(true, predicted.reshape(true.shape))
+    means = {name: _defined(values.mean()) for name, values in by_metric.items()}
+    if true.shape[1] == 1:
+        return Scores(means)
+    per_target = {
+        target: {name: _defined(values[index]) for name, values in by_metric.items()}
+        for index, target in enumerate(names)
+    }
+    return Scores(means, per_target)
+
+
+def _by_target(true: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
+    """Each metric of each target; NaN where it is undefined."""
+    undefined = np.full(true.shape[1], np.nan)
+    mse = metrics.mean_squared_error(true, predicted, multioutput="raw_values")
+    rmse = np.sqrt(mse)
+    errors = predicted - true
+    has_rows = len(true) > 1
+    r2 = metrics.r2_score(true, predicted, multioutput="raw_values") if has_rows else undefined
+    deviation = true.std(axis=0, ddof=1) if has_rows else undefined
+    # scikit-learn's MAPE divides by at least 2e-16, which is wrong for targets in tiny units.
+    shares = np.divide(errors, true, out=np.full(true.shape, np.nan), where=true != 0)
+    return {
+        "mae": metrics.mean_absolute_error(true, predicted, multioutput="raw_values"),
+        "mse": mse,
+        "rmse": rmse,
+        "r2": np.where(np.ptp(true, axis=0) > 0, r2, np.nan),
+        "mape": 100 * np.abs(shares).mean(axis=0),
+        "mbe": errors.mean(axis=0),
+        "rpd": deviation / np.where(rmse > 0, rmse, np.nan),
+    }
+
+
+def classification_scores(true: np.ndarray, predicted: np.ndarray, classes: np.ndarray) -> Scores:
+    """Means are over the classes that have rows."""
+    labels = pd.Index(classes).union(pd.unique(true), sort=False)
+    codes = np.arange(len(labels))
+    true = labels.get_indexer(true)
+    predicted = labels.get_indexer(predicted)
+    precision, recall, f1, support = metrics.precision_recall_fscore_support(
+        true, predicted, labels=codes, zero_division=np.nan
+    )
+    overall: Metrics = {
+        "accuracy": float(metrics.accuracy_score(true, predicted)),
+        "balanced_accuracy": float(recall[support > 0].mean()),
+        "macro_f1": float(f1[support > 0].mean()),
+    }
+    per_class = {
+        label_text(label): ClassScores(_defined(precision[k]), _defined(recall[k]), _defined(f1[k]), int(support[k]))
+        for k, label in enumerate(labels)
+    }
+    confusion = metrics.confusion_matrix(true, predicted, labels=codes).tolist()
+    return Scores(overall, per_class=per_class, confusion_matrix=confusion)
+
+
+def _defined(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)

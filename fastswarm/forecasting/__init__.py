@@ -1,1 +1,1 @@
-"""Time series as tables: regular steps, lag windows, the linear backbone and backtests."""
+"""Fitting a series: its lags, its linear backbone and the networks that correct it; and the baselines."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastswarm.kernels.blocks.elementary import asinh
 from fastswarm.kernels.machine.host import CHUNK, LANES, PITCH, TILE
-from fastswarm.kernels.machine.jit import block, copying_block, task
+from fastswarm.kernels.machine.jit import block, copying_block
 from fastswarm.kernels.machine.pointers import (
     Doubles,
     Floats,
@@ -22,11 +22,21 @@ from fastswarm.kernels.machine.pointers import (
 )
 from fastswarm.kernels.machine.registers import transpose_block
 from fastswarm.kernels.machine.vector import at_least, at_most, is_equal, load_centred, splat, store
-from fastswarm.kernels.records import ASINH, INPUT, IS_ZERO, RAMP, ROWS, input_at
+from fastswarm.kernels.records import ASINH, INPUT_BYTES, IS_ZERO, RAMP, input_at
 
-_INPUT_BYTES = INPUT.itemsize
-_NEXT = np.int64(1)  # not a literal, for which Numba would compile `gather` again
+IN_TURN = np.int64(1)  # not a literal, for which Numba would compile `gather` again
 MAX_PARTS = 128
+
+
+@block
+def ceil_div(count: int, size: int) -> int:
+    return (count + size - 1) // size
+
+
+@block
+def fill(values: Floats, count: int, value: float) -> None:
+    for at in range(0, count, TILE):
+        store(values, at, splat(value))
 
 
 @block
@@ -40,9 +50,14 @@ def chunk_units(rows: Record) -> int:
 
 
 @block
+def targets_of(rows: Record, chunk: Floats) -> Floats:
+    return chunk + (rows.inputs + 1) * PITCH
+
+
+@block
 def part_rows(count: int, most_parts: int) -> int:
     """Rows per part. Parts depend on the row count alone, so their sum ignores the thread count."""
-    return (count + most_parts * CHUNK - 1) // (most_parts * CHUNK) * CHUNK
+    return ceil_div(count, most_parts * CHUNK) * CHUNK
 
 
 @copying_block
@@ -59,14 +74,14 @@ def read_column(column: Any, places: Any, count: int, raw: Doubles) -> None:
 
 @block
 def shape_input(spec: Record, raw: Doubles, count: int, out: Floats) -> None:
-    fill = spec.fill
+    missing = spec.fill
     centre = spec.centre
     scale = spec.scale
     shape = spec.shape
     gain = spec.gain
     shift = spec.shift
     for row in range(0, count, TILE):
-        z = load_centred(raw, row, fill, centre, scale)
+        z = load_centred(raw, row, missing, centre, scale)
         poison = z - z  # NaN for an infinite input, which the caller then finds in the result
         if shape == ASINH:
             z = asinh(z)
@@ -82,7 +97,7 @@ def _scale_columns(rows: Record, places: Any, lanes: int, chunk: Floats) -> None
     raw = chunk_of_doubles()
     column = -1
     for unit in range(rows.inputs + rows.targets):
-        spec = input_at(rows.specs + unit * _INPUT_BYTES)
+        spec = input_at(rows.specs + unit * INPUT_BYTES)
         if spec.column != column:
             column = spec.column
             read_column(int64s(rows.columns) + 3 * column, places, lanes, raw)
@@ -134,12 +149,5 @@ def fetch(rows: Record, start: int, count: int, spare: Floats) -> Floats:
     """The chunk that begins at row `start`, copied into `spare` only if it is not packed already."""
     if rows.packed:
         return packed_chunk(rows, start)
-    gather(rows, start, _NEXT, count, spare)
+    gather(rows, start, IN_TURN, count, spare)
     return spare
-
-
-@task(ROWS)
-def pack(rows: Record, part: int, scratch: Floats) -> None:
-    """Write chunk number `part` of `rows.packed`."""
-    start = part * CHUNK
-    gather(rows, start, _NEXT, min(CHUNK, rows.count - start), packed_chunk(rows, start))

@@ -1,4 +1,7 @@
-"""The records that describe work to kernels. Fields that name an array hold its address, or 0."""
+"""The records that describe rows and networks to kernels. Each task declares the record of its own job.
+
+A field that names an array or another record holds its address, or 0.
+"""
 
 from typing import Any
 
@@ -22,22 +25,31 @@ LINEAR, ASINH, IS_ZERO, RAMP = SHAPES = range(4)
 # `lines`, if set, holds all the table's rows, scaled: `line_width` floats each, in the order of a chunk's units.
 ROWS = record("columns specs inputs targets row_weights order count packed lines line_width")
 
-NETWORK = record(
-    # Architecture: `sizes` lists layers + 1 widths; `length` is the weight count, padded to whole vectors.
-    "sizes layers activation classifies length "
-    # Vectors of that length: the weights, 1 where the penalty applies, and the trainer's memory.
-    "weights penalised velocity variance "
-    # The ROWS in use, the rows per batch (0: all), and the seed of the batches and the noise.
-    "rows batch seed "
-    # The stretch of a long task to do in this call, and the counters of threads that train together.
-    "first last counters "
-    # Progress: the next step, the step to stop at, and the cosine cycle (0 steps: a constant rate).
-    "adam step stop cycle_start cycle_steps "
-    # Results: the loss per epoch, and whatever the running task writes.
-    "curve out",
-    "learning_rate alpha dropout input_noise momentum variance_decay damping",
-)
+# One layer of a network. `kind` selects its kernel, and `weights` is where its own start in the network's vector.
+# `values` and `deltas` are places in a thread's work space. A unit of ones follows the values.
+LAYER = record("kind inputs outputs activation weights values deltas")
+
+# What follows the last layer, whose deltas it writes.
+HEAD = record("kind outputs deltas")
+
+# A network apart from its weights. `length` is `n_weights` padded to whole vectors.
+# `penalised` is a vector of that length, with 1 where the weight penalty applies.
+SHAPE = record("layers n_layers head n_weights length penalised")
+
+# A trained network of a committee, and the ROWS that give it its inputs.
+MEMBER = record("shape weights rows")
+
+# A network in training, and what its trainer remembers between calls. `seed` draws its batches and its noise.
+LEARNER = record("shape weights velocity variance step seed", "learning_rate alpha dropout input_noise damping")
 
 input_at = record_reader(INPUT)
 rows_at = record_reader(ROWS)
-network_at = record_reader(NETWORK)
+layer_at = record_reader(LAYER)
+head_at = record_reader(HEAD)
+shape_at = record_reader(SHAPE)
+member_at = record_reader(MEMBER)
+learner_at = record_reader(LEARNER)
+
+INPUT_BYTES = INPUT.itemsize
+LAYER_BYTES = LAYER.itemsize
+MEMBER_BYTES = MEMBER.itemsize

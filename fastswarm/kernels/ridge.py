@@ -1,63 +1,66 @@
-"""The extreme learning machine's trainer: a ridge solve for the output layer."""
+"""The extreme learning machine's task: a ridge solve for a dense last layer."""
 
-from fastswarm.kernels.batches import chunk_units, fetch, padded
-from fastswarm.kernels.blocks import passes
+from fastswarm.kernels import walk
+from fastswarm.kernels.batches import ceil_div, chunk_units, fetch, padded, targets_of
 from fastswarm.kernels.blocks.normal_equations import add_gram, back_substitute, factorise_row
 from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
 from fastswarm.kernels.machine.jit import block, task
-from fastswarm.kernels.machine.pointers import Doubles, Floats, Record, doubles, floats, int64s
-from fastswarm.kernels.machine.vector import is_equal, load, sqrt, store
-from fastswarm.kernels.records import NETWORK, rows_at
+from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats
+from fastswarm.kernels.machine.vector import load, sqrt, store
+from fastswarm.kernels.records import head_at, learner_at, record, rows_at, shape_at
+
+# One call does steps `first` to `last`, of one for each chunk of rows and then one for each row of the Gram matrix.
+RIDGE = record("learner rows gram first last")
 
 _ROUNDING = 2e-7  # float32 sums can leave the Gram matrix indefinite by this share of its diagonal
 
 
 @block
-def _add_chunk(net: Record, start: int, hidden: int, outputs: int, units: Floats, gram: Doubles) -> None:
-    rows = rows_at(net.rows)
-    unknowns = hidden + 1
-    size = hidden + 1 + outputs
+def _add_chunk(job: Record, start: int, units: Floats) -> None:
+    rows = rows_at(job.rows)
+    learner = learner_at(job.learner)
+    shape = shape_at(learner.shape)
+    head = head_at(shape.head)
+    hidden = walk.layer_of(shape, shape.n_layers - 2)
+    unknowns = hidden.outputs + 1
+    size = unknowns + head.outputs
     spare = units + size * (PITCH + TILE)
+    work = spare + chunk_units(rows) * PITCH
     count = min(CHUNK, rows.count - start)
+    lanes = padded(count)
     chunk = fetch(rows, start, count, spare)
-    count = padded(count)
-    values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH, passes.NO_DROPOUT)
-    last = values + -(2 * hidden + 1) * PITCH
-    targets = chunk + (rows.inputs + 1) * PITCH
-    for row in range(0, count, TILE):
+    targets = targets_of(rows, chunk)
+    walk.forward(shape, floats(learner.weights), chunk, lanes, work, 0.0, walk.NO_KEY)
+    for row in range(0, lanes, TILE):
         root = sqrt(load(targets, rows.targets * PITCH + row))
         for at in range(row, unknowns * PITCH, PITCH):
-            store(units, at, root * load(last, at))
-        for unit in range(outputs):
-            target = is_equal(load(targets, row), unit) if net.classifies else load(targets, unit * PITCH + row)
-            store(units, (unknowns + unit) * PITCH + row, root * target)
-    add_gram(units, size, count, units + size * PITCH, gram)
+            store(units, at, root * load(work + hidden.values, at))
+        for unit in range(head.outputs):
+            store(units, (unknowns + unit) * PITCH + row, root * walk.wanted(head, targets, unit, row))
+    add_gram(units, size, lanes, units + size * PITCH, doubles(job.gram))
 
 
-@task(NETWORK)
-def fit_output_layer(net: Record, part: int, scratch: Floats) -> None:
-    """Regress the targets, or one-hot classes, on the last hidden layer, with the Gram matrix in `net.out`.
-
-    The items are the chunks of rows, and then the factor's rows.
-    """
-    sizes = int64s(net.sizes)
-    gram = doubles(net.out)
-    chunks = -(-rows_at(net.rows).count // CHUNK)
-    hidden = sizes[net.layers - 1]
-    outputs = sizes[net.layers]
-    unknowns = hidden + 1
-    size = hidden + 1 + outputs
-    layer = floats(net.weights) + (passes.weight_count(net) - unknowns * outputs)
-    if net.first == 0:
+@task(RIDGE)
+def fit_output_layer(job: Record, part: int, scratch: Floats) -> None:
+    """Regress what the head wants on the last hidden layer."""
+    learner = learner_at(job.learner)
+    shape = shape_at(learner.shape)
+    last = walk.layer_of(shape, shape.n_layers - 1)
+    weights = floats(learner.weights) + last.weights
+    unknowns = last.inputs + 1
+    size = unknowns + last.outputs
+    gram = doubles(job.gram)
+    chunks = ceil_div(rows_at(job.rows).count, CHUNK)
+    if job.first == 0:
         for cell in range(size * size):
             gram[cell] = 0.0
-    for index in range(net.first, min(net.last, chunks)):
-        _add_chunk(net, index * CHUNK, hidden, outputs, scratch, gram)
-    for i in range(max(0, net.first - chunks), min(size, net.last - chunks)):
-        if i < hidden:
-            gram[i * (size + 1)] += net.alpha + _ROUNDING * (gram[i * (size + 1)] + 1)
+    for index in range(job.first, min(job.last, chunks)):
+        _add_chunk(job, index * CHUNK, scratch)
+    for i in range(max(0, job.first - chunks), min(size, job.last - chunks)):
+        if i < last.inputs:
+            gram[i * (size + 1)] += learner.alpha + _ROUNDING * (gram[i * (size + 1)] + 1)
         factorise_row(gram, unknowns, size, i)
         if i >= unknowns:
             back_substitute(gram, unknowns, size, gram + i * size)
             for unit in range(unknowns):
-                layer[unit * outputs + i - unknowns] = gram[i * size + unit]
+                weights[unit * last.outputs + i - unknowns] = gram[i * size + unit]

@@ -1,31 +1,35 @@
-"""Tasks that run a network forward over prepared rows."""
+"""The task that scores a network in training on some rows."""
 
-from fastswarm.kernels.batches import MAX_PARTS, chunk_units, fetch, padded, part_rows
-from fastswarm.kernels.blocks import passes
-from fastswarm.kernels.blocks.losses import MEASURES, measure
+from fastswarm.kernels import walk
+from fastswarm.kernels.batches import MAX_PARTS, chunk_units, fetch, fill, padded, part_rows, targets_of
+from fastswarm.kernels.blocks.measures import MEASURES, measure
 from fastswarm.kernels.machine.host import CHUNK, PITCH, TILE
 from fastswarm.kernels.machine.jit import task
-from fastswarm.kernels.machine.pointers import Floats, Record, doubles, int64s
+from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats
 from fastswarm.kernels.machine.vector import load, total
-from fastswarm.kernels.records import NETWORK, rows_at
+from fastswarm.kernels.records import head_at, learner_at, record, rows_at, shape_at
+
+SCORING = record("learner rows sums")  # `sums` is float64 [part][MEASURES]
 
 
-@task(NETWORK)
-def score(net: Record, part: int, scratch: Floats) -> None:
-    """Write one part's sums to `net.out`, float64 [part][MEASURES]."""
-    rows = rows_at(net.rows)
-    outputs = int64s(net.sizes)[net.layers]
+@task(SCORING)
+def score(job: Record, part: int, scratch: Floats) -> None:
+    rows = rows_at(job.rows)
+    learner = learner_at(job.learner)
+    shape = shape_at(learner.shape)
+    head = head_at(shape.head)
     sums = scratch
     spare = scratch + MEASURES * TILE
+    work = spare + chunk_units(rows) * PITCH
     size = part_rows(rows.count, MAX_PARTS)
-    passes.fill(sums, MEASURES * TILE, 0.0)
+    fill(sums, MEASURES * TILE, 0.0)
     for start in range(part * size, min(rows.count, (part + 1) * size), CHUNK):
         count = min(CHUNK, rows.count - start)
+        lanes = padded(count)
         chunk = fetch(rows, start, count, spare)
-        count = padded(count)
-        values = passes.forward(net, chunk, count, spare + chunk_units(rows) * PITCH, passes.NO_DROPOUT)
-        passes.add_loss(net, chunk, count, values, sums)
-        targets = chunk + (rows.inputs + 1) * PITCH
-        measure(values, outputs, targets, targets + rows.targets * PITCH, count, sums)
+        targets = targets_of(rows, chunk)
+        values = walk.forward(shape, floats(learner.weights), chunk, lanes, work, 0.0, walk.NO_KEY)
+        walk.add_loss(head, values, targets, work + head.deltas, lanes, sums)
+        measure(values, head.outputs, targets, targets + rows.targets * PITCH, lanes, sums)
     for index in range(MEASURES):
-        doubles(net.out)[part * MEASURES + index] = total(load(sums, index * TILE))
+        doubles(job.sums)[part * MEASURES + index] = total(load(sums, index * TILE))

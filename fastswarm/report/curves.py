@@ -1,15 +1,16 @@
 """ROC curves, reduced to a fixed number of points."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+
+from fastswarm.report.records import RocCurve
 
 _MOST_CLASSES = 10
 _MOST_POINTS = 200
 
 
-def roc_curves(true: np.ndarray, probabilities: np.ndarray, labels: Sequence[str]) -> dict[str, dict[str, Any]]:
+def roc_curves(true: np.ndarray, probabilities: np.ndarray, labels: Sequence[str]) -> dict[str, RocCurve]:
     """One-against-rest curves of the largest classes. `true` holds indices into `labels`."""
     from sklearn.metrics import auc, roc_curve  # noqa: PLC0415 (slow to import)
 
@@ -21,9 +22,6 @@ def roc_curves(true: np.ndarray, probabilities: np.ndarray, labels: Sequence[str
             travelled = false_rate + true_rate
             thinned = np.searchsorted(travelled, np.linspace(0, 2, _MOST_POINTS))
             kept = np.arange(len(travelled)) if len(travelled) <= _MOST_POINTS else np.unique(thinned)
-            curves[labels[index]] = {
-                "false": false_rate[kept],
-                "true": true_rate[kept],
-                "auc": auc(false_rate, true_rate),
-            }
+            area = float(auc(false_rate, true_rate))
+            curves[labels[index]] = RocCurve(false_rate[kept].tolist(), true_rate[kept].tolist(), area)
     return curves

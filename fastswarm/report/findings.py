@@ -1,101 +1,107 @@
 """Plain statements about a run, each with its remedy. A rule gives nothing unless it is true."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-Content = dict[str, Any]
+from fastswarm.model.facts import Stop
+from fastswarm.report.records import Finding, RunReport
+from fastswarm.report.scores import METRIC_NAMES, Metrics
+
+_STOPS = {Stop.INTERRUPT: "was interrupted", Stop.MAX_TIME: "ran out of time"}
+_MODEL_BASELINES = {"linear", "ridge autoregression"}
 
 
-def findings(content: Content) -> list[dict[str, str]]:
+def findings(report: RunReport) -> list[Finding]:
     rules = _stopped, _stalled, _on_bounds, _diverged, _overfits, _missed_class, _no_gain, _far_outside
-    return [{"finding": finding, "remedy": remedy} for rule in rules for finding, remedy in rule(content)]
+    return [finding for rule in rules for finding in rule(report)]
 
 
-def _stopped(content: Content) -> Iterator[tuple[str, str]]:
-    if cause := {"interrupt": "was interrupted", "max_time": "ran out of time"}.get(content["facts"]["stopped_by"]):
-        yield f"Training {cause}; this is the best model so far.", "Allow more time, or pass --effort fast."
+def _stopped(report: RunReport) -> Iterator[Finding]:
+    if stop := report.facts.stopped_by:
+        yield Finding(
+            f"Training {_STOPS[stop]}; this is the best model so far.", "Allow more time, or pass --effort fast."
+        )
 
 
-def _stalled(content: Content) -> Iterator[tuple[str, str]]:
-    history = content["history"]
-    best = np.array(history["best_fitness"], float)
-    generations = history["generation"]
-    if len(best) > 10 and len(set(history["subset"])) == 1:
+def _stalled(report: RunReport) -> Iterator[Finding]:
+    best = np.array(report.history["best_fitness"], float)
+    generations = report.history["generation"]
+    if len(best) > 10 and len(set(report.history["subset"])) == 1:
         last_gain = generations[int(np.argmax(best <= best[-1] + 1e-3 * abs(best[-1])))]
         if last_gain <= generations[-1] / 5:
-            is_pso = "pso" in str(content["settings"]["search"])
+            is_pso = "pso" in str(report.settings["search"])
             remedy = "--inertia 0.75,0.5, --population 40, or --c1 2 --c2 1" if is_pso else "a larger --population"
-            yield (
+            yield Finding(
                 f"The search stalled early: nothing improved after generation {last_gain} of {generations[-1]}.",
                 f"Try {remedy}; or save time with fewer --generations.",
             )
 
 
-def _on_bounds(content: Content) -> Iterator[tuple[str, str]]:
-    if (share := content["facts"]["share_on_bounds"]) > 0.2:
-        yield f"{share:.0%} of the individuals' weights sit on the bounds.", "Widen --weight-bounds."
+def _on_bounds(report: RunReport) -> Iterator[Finding]:
+    if (share := report.facts.share_on_bounds) > 0.2:
+        yield Finding(f"{share:.0%} of the individuals' weights sit on the bounds.", "Widen --weight-bounds.")
 
 
-def _diverged(content: Content) -> Iterator[tuple[str, str]]:
-    facts = content["facts"]
-    if facts["final_diverged"]:
-        yield "The final training diverged, so earlier weights were kept.", "Lower --learning-rate."
-    elif facts["diverged"] > 0.1 * facts["evaluations"]:
-        yield (
-            f"Training diverged for {facts['diverged']} of {facts['evaluations']} individuals.",
-            "Lower --learning-rate.",
+def _diverged(report: RunReport) -> Iterator[Finding]:
+    facts = report.facts
+    remedy = "Lower --learning-rate."
+    if facts.final_diverged:
+        yield Finding("The final training diverged, so earlier weights were kept.", remedy)
+    elif facts.diverged > 0.1 * facts.evaluations:
+        yield Finding(f"Training diverged for {facts.diverged} of {facts.evaluations} individuals.", remedy)
+
+
+def _overfits(report: RunReport) -> Iterator[Finding]:
+    if "train" not in report.metrics:
+        return
+    key = "accuracy" if report.task == "classification" else "r2"
+    train = report.metrics["train"].metrics[key]
+    test = report.test.metrics[key]
+    if train is not None and test is not None and train - test > 0.12 and 1 - test > 1.5 * (1 - train):
+        yield Finding(
+            f"The model overfits: {METRIC_NAMES[key]} is {train:.2f} on training rows but {test:.2f} on test rows.",
+            "Judge it by the test figure. More rows, a larger --alpha or fewer --epochs narrow the gap.",
         )
 
 
-def _overfits(content: Content) -> Iterator[tuple[str, str]]:
-    train = content["metrics"].get("train")
-    test = content["metrics"]["test"]
-    key = "accuracy" if content["task"] == "classification" else "r2"
-    if train and None not in (train[key], test[key]):
-        gap = train[key] - test[key]
-        name = key.replace("r2", "R²")
-        if gap > 0.12 and 1 - test[key] > 1.5 * (1 - train[key]):
-            yield (
-                f"The model overfits: {name} is {train[key]:.2f} on training rows but {test[key]:.2f} on test rows.",
-                "Judge it by the test figure. More rows, a larger --alpha or fewer --epochs narrow the gap.",
-            )
-
-
-def _missed_class(content: Content) -> Iterator[tuple[str, str]]:
-    test = content["metrics"]["test"]
-    classes = test.get("per_class", {})
+def _missed_class(report: RunReport) -> Iterator[Finding]:
+    accuracy = report.test.metrics.get("accuracy") or 0.0
     missed = [
-        label for label, s in classes.items() if s["support"] >= 2 and s["recall"] < min(0.5, test["accuracy"] - 0.3)
+        f"{label} ({scores.recall:.0%})"
+        for label, scores in report.test.per_class.items()
+        if scores.support >= 2 and (scores.recall or 0.0) < min(0.5, accuracy - 0.3)
     ]
     if missed:
-        listed = ", ".join(f"{label} ({classes[label]['recall']:.0%})" for label in missed[:8])
-        yield (
-            f"Accuracy of {test['accuracy']:.0%} hides a missed class. Recall is low for: {listed}.",
+        yield Finding(
+            f"Accuracy of {accuracy:.0%} hides a missed class. Recall is low for: {', '.join(missed[:8])}.",
             "Pass --class-weight balanced or --oversample, or collect more rows of it.",
         )
 
 
-def _no_gain(content: Content) -> Iterator[tuple[str, str]]:
-    test = content["metrics"]["test"]
-    classifies = content["task"] == "classification"
+def _no_gain(report: RunReport) -> Iterator[Finding]:
+    classifies = report.task == "classification"
     names = {"constant": "the majority class" if classifies else "the mean", "linear": "a linear model"}
-    for name, other in content.get("baselines", {}).items():
-        if other["accuracy"] >= test["accuracy"] if classifies else other["rmse"] <= test["rmse"]:
-            is_model = name in {"linear", "ridge autoregression"}
-            yield (
-                f"The model is no better than {names.get(name, f'the {name} forecast')} on the test rows.",
-                "The simpler model may be all that this data needs; the compare command checks this over seeds."
-                if is_model
-                else "Check the target, and whether the inputs can tell it at all.",
-            )
+
+    def error(metrics: Metrics) -> float:
+        return 1 - (metrics["accuracy"] or 0.0) if classifies else metrics["rmse"] or 0.0
+
+    for name, other in report.baselines.items():
+        if error(other) <= error(report.test.metrics):
+            if name in _MODEL_BASELINES:
+                remedy = (
+                    "The simpler model may be all that this data needs; the compare command checks this over seeds."
+                )
+            else:
+                remedy = "Check the target, and whether the inputs can tell it at all."
+            baseline = names.get(name, f"the {name} forecast")
+            yield Finding(f"The model is no better than {baseline} on the test rows.", remedy)
             return
 
 
-def _far_outside(content: Content) -> Iterator[tuple[str, str]]:
-    if lines := content.get("far_outside"):
-        yield (
+def _far_outside(report: RunReport) -> Iterator[Finding]:
+    if lines := report.far_outside:
+        yield Finding(
             f"Test rows far outside the training range may sway the metrics: {len(lines):,}, from line {lines[0]}.",
             "Check them for typing errors; leave one out with --skip-lines.",
         )

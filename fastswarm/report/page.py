@@ -12,6 +12,7 @@ import pandas as pd
 
 from fastswarm import __version__
 from fastswarm.files import replacing, write_text
+from fastswarm.notes import NoFont, Note
 
 _INCHES = (4.8, 3.4)
 _DPI = 300
@@ -65,7 +66,7 @@ class Page:
                 blocks.append("\n".join([f"{section.title}:", *section.lines, *tables]))
         return "\n\n".join(blocks)
 
-    def write(self, folder: Path, figures: str) -> list[str]:
+    def write(self, folder: Path, figures: str) -> list[Note]:
         """Write report.html and, unless `figures` is "none", the figures. Returns notes for the user."""
         import jinja2  # noqa: PLC0415 (slow to import)
 
@@ -76,7 +77,7 @@ class Page:
         write_text(folder / "report.html", html)
         return notes
 
-    def _draw(self, folder: Path, suffix: str) -> tuple[dict[str, str], list[str]]:
+    def _draw(self, folder: Path, suffix: str) -> tuple[dict[str, str], list[Note]]:
         import matplotlib.style  # noqa: PLC0415 (slow to import)
         from matplotlib.figure import Figure  # noqa: PLC0415
         from matplotlib.layout_engine import TightLayoutEngine  # noqa: PLC0415
@@ -97,5 +98,4 @@ class Page:
                     figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
                 drawings[name] = re.sub(r"^.*?(?=<svg)", "", svg.getvalue(), count=1, flags=re.DOTALL)
         lacks_font = any("missing from" in str(warning.message) for warning in caught)
-        note = "no installed font has some of the labels' characters; install Noto Sans CJK and run `fastswarm report`"
-        return drawings, [note] * lacks_font
+        return drawings, [NoFont()] if lacks_font else []

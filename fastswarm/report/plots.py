@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fastswarm.report.curves import roc_curves
 from fastswarm.report.fonts import literal, short
+from fastswarm.report.records import RocCurve
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c6d31", "#7b3294", "#999999"]
 _BLUE = COLOURS[0]
@@ -145,14 +146,14 @@ def roc(true: Any, probabilities: Any, classes: Sequence[Any], ax: Axes | None =
     return stored_roc(roc_curves(indices, np.asarray(probabilities), list(map(str, classes))), ax)
 
 
-def stored_roc(curves: Mapping[str, Mapping[str, Any]], ax: Axes | None = None) -> Axes:
+def stored_roc(curves: Mapping[str, RocCurve], ax: Axes | None = None) -> Axes:
     ax = _axes(ax, "False positive rate", "True positive rate")
     lines = [
-        ax.plot(c["false"], c["true"], color=k, linewidth=1.2)[0]
-        for c, k in zip(curves.values(), COLOURS, strict=False)
+        ax.plot(curve.false, curve.true, color=colour, linewidth=1.2)[0]
+        for curve, colour in zip(curves.values(), COLOURS, strict=False)
     ]
     ax.plot([0, 1], [0, 1], color=_GREY, linewidth=0.8, linestyle=":")
-    labels = [f"{curve['auc']:.3f}  {label}" for label, curve in curves.items()]
+    labels = [f"{curve.auc:.3f}  {label}" for label, curve in curves.items()]
     _legend(ax, lines, labels, loc="lower right", bbox_to_anchor=None, ncols=1, title="AUC", fontsize="small")
     return ax
 

@@ -1,23 +1,128 @@
-"""The JSON files of a run's folder."""
+"""report.json: all that a run's report is drawn from."""
 
-import json
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fastswarm.files import StrPath
+import msgspec
+
+from fastswarm.files import read_record, to_json, write_text
+from fastswarm.model.facts import FitFacts
+from fastswarm.report.scores import Metrics, Scores
 
 RUN_FORMAT_VERSION = 1
+REPORT_FILE = "report.json"
+
+Times = list[str | int]  # dates, or rows from 1
 
 
-def read_record(path: StrPath, *keys: str) -> dict[str, Any]:
-    """A JSON file that a run wrote, which has to have `keys`."""
-    try:
-        record = json.loads(Path(path).read_bytes())
-        newer = record.get("format_version", 0) > RUN_FORMAT_VERSION
-        if not newer and (missing := set(keys) - record.keys()):
-            raise ValueError(f"it has no {min(missing)!r}")
-    except (ValueError, AttributeError, TypeError) as error:
-        raise ValueError(f"{path} was not written by a fastswarm run, or is damaged ({error})") from None
-    if newer:
-        raise ValueError(f"{path} was written by a newer fastswarm; upgrade to open it")
-    return record
+@dataclass(frozen=True)
+class Finding:
+    finding: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    train: int
+    test: int
+
+
+@dataclass(frozen=True)
+class DataAccount:
+    targets: list[str]
+    notes: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class LossCurve:
+    epoch: list[int]
+    loss: list[float]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some test rows, [row][target]."""
+
+    true: list[list[float]]
+    predicted: list[list[float]]
+
+
+@dataclass(frozen=True)
+class RocCurve:
+    false: list[float]
+    true: list[float]
+    auc: float
+
+
+@dataclass(frozen=True)
+class SeriesAccount:
+    lags: list[int]
+    season: int
+    step: str | None
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Part of a series, with the model's forecasts of it if there are any."""
+
+    time: Times
+    true: list[float]
+    model: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Future:
+    time: Times
+    prediction: list[float]
+    lower: list[float] = field(default_factory=list)
+    upper: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunReport:
+    task: str
+    file: str
+    rows: RowCounts
+    data: DataAccount
+    seed: int
+    settings: dict[str, Any]
+    facts: FitFacts
+    history: dict[str, list[int | float]]  # columns of `history_`
+    loss: LossCurve
+    metrics: dict[str, Scores]  # "test", and for a table "train" before it
+    baselines: dict[str, Metrics] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    # Of a table
+    far_outside: list[int] = field(default_factory=list)  # lines of the test rows
+    importance: dict[str, float] = field(default_factory=dict)
+    sample: Sample | None = None
+    roc: dict[str, RocCurve] = field(default_factory=dict)
+    # Of a series
+    series: SeriesAccount | None = None
+    by_step: dict[str, list[float]] = field(default_factory=dict)  # each forecast's RMSE
+    backtest: Stretch | None = None  # at the last step of the horizon
+    recent: Stretch | None = None
+    future: Future | None = None
+
+    @property
+    def test(self) -> Scores:
+        return self.metrics["test"]
+
+    def scores_as_json(self) -> dict[str, Any]:
+        return {rows: scores.as_json() for rows, scores in self.metrics.items()}
+
+
+def write_report(folder: Path, report: RunReport) -> None:
+    content = asdict(report) | {"metrics": report.scores_as_json(), "format_version": RUN_FORMAT_VERSION}
+    write_text(folder / REPORT_FILE, to_json(content))
+
+
+def read_report(folder: Path) -> RunReport:
+    def build(content: dict[str, Any]) -> RunReport:
+        metrics = {rows: Scores.from_json(scores) for rows, scores in content["metrics"].items()}
+        baselines = {name: Scores.from_json(scores).metrics for name, scores in content.get("baselines", {}).items()}
+        return msgspec.convert(content | {"metrics": metrics, "baselines": baselines}, RunReport)
+
+    return read_record(folder / REPORT_FILE, RUN_FORMAT_VERSION, build)

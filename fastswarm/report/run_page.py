@@ -1,29 +1,21 @@
-"""The report of one fit or forecast, from the content of its report.json."""
+"""The report of one fit or forecast."""
 
+from collections.abc import Mapping
+from dataclasses import asdict
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fastswarm.report.page import Page, Section
-from fastswarm.report.records import read_record
+from fastswarm.report.records import RunReport
+from fastswarm.report.scores import METRIC_NAMES, WHY_UNDEFINED, Metrics
+from fastswarm.wording import counted
 
-Content = dict[str, Any]
-METRIC_NAMES = {
-    "mae": "MAE",
-    "mse": "MSE",
-    "rmse": "RMSE",
-    "r2": "R²",
-    "mape": "MAPE (%)",
-    "mbe": "MBE",
-    "rpd": "RPD",
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "macro_f1": "macro F1",
-}
 _DRAWN_TARGETS = 4
+_MOST_TABLED_CLASSES = 30
 _TARGET_FIGURES = {
     "predicted_against_true": "Predicted against true",
     "predicted_by_row": "Predicted and true, row by row",
@@ -36,130 +28,125 @@ FIGURE_NAMES = [
 ]
 
 
-def redraw(folder: Path, figures: str) -> list[str]:
-    """Write a run's report and figures again; returns notes for the user."""
-    path = folder / "report.json"
-    if not path.exists():
-        raise FileNotFoundError(f"{folder} is not the folder of a fit or forecast: it has no report.json")
-    try:
-        return run_page(read_record(path)).write(folder, figures)
-    except (KeyError, TypeError, IndexError) as error:
-        raise ValueError(f"{path} is damaged ({error!r})") from error
-
-
-def run_page(content: Content) -> Page:
-    rows = content["rows"]
-    data = content["data"]
+def run_page(report: RunReport) -> Page:
+    rows = report.rows
     page = Page(
-        f"{', '.join(data['targets'][:5])} from {PurePath(content['file']).name}",
-        f"{content['task'].capitalize()}; {rows['train']:,} training and {rows['test']:,} test rows; "
-        f"seed {content['seed']}",
+        f"{', '.join(report.data.targets[:5])} from {PurePath(report.file).name}",
+        f"{report.task.capitalize()}; {rows.train:,} training and {rows.test:,} test rows; seed {report.seed}",
     )
-    page.section("Findings", *(f"{found['finding']} {found['remedy']}" for found in content["findings"]))
-    _scores(page.section("Metrics"), content)
-    {"regression": _regression, "classification": _classification, "forecast": _forecast}[content["task"]](
-        page, content
-    )
-    _training(page.section("Training"), content)
-    page.section("Notes on the data", *data["notes"], *data["warnings"], folded=True)
-    members = pd.DataFrame(content["facts"]["members"])
-    settings = pd.DataFrame({"value": {name: str(value) for name, value in content["settings"].items()}})
+    page.section("Findings", *(f"{found.finding} {found.remedy}" for found in report.findings))
+    _scores(page.section("Metrics"), report)
+    _regression(page, report)
+    _classification(page, report)
+    _forecast(page, report)
+    _training(page.section("Training"), report)
+    page.section("Notes on the data", *report.data.notes, *report.data.warnings, folded=True)
+    members = pd.DataFrame(map(asdict, report.facts.members))
+    settings = pd.DataFrame({"value": {name: str(value) for name, value in report.settings.items()}})
     page.section("Networks and settings", folded=True).tables += [members.set_axis(members.index + 1), settings]
     return page
 
 
-def _metric_table(columns: dict[str, dict[str, Any]]) -> pd.DataFrame:
-    keys = [key for key in METRIC_NAMES if key in next(iter(columns.values()))]
-    return pd.DataFrame({name: {METRIC_NAMES[key]: values[key] for key in keys} for name, values in columns.items()})
+def _metric_table(columns: Mapping[str, Metrics]) -> pd.DataFrame:
+    named = {column: {METRIC_NAMES[key]: value for key, value in own.items()} for column, own in columns.items()}
+    return pd.DataFrame(named)
 
 
-def _scores(section: Section, content: Content) -> None:
-    constant = "majority class" if content["task"] == "classification" else "mean"
+def _scores(section: Section, report: RunReport) -> None:
+    constant = "majority class" if report.task == "classification" else "mean"
     names = {"constant": f"{constant} (test)", "linear": "linear (test)"}
-    others = {names.get(name, name): values for name, values in content.get("baselines", {}).items()}
-    section.tables.append(_metric_table(content["metrics"] | others))
-    reasons = {key: why for metrics in content["metrics"].values() for key, why in metrics.get("undefined", {}).items()}
-    section.lines += [
-        f"{METRIC_NAMES.get(key, key.capitalize())} is undefined where {why}." for key, why in reasons.items()
-    ]
-    if per_target := content["metrics"]["test"].get("per_target"):
-        section.tables.append(_metric_table(per_target).T.rename_axis("target (test)"))
+    own = {rows: scores.metrics for rows, scores in report.metrics.items()}
+    others = {names.get(name, name): metrics for name, metrics in report.baselines.items()}
+    section.tables.append(_metric_table(own | others))
+    for key in dict.fromkeys(key for scores in report.metrics.values() for key in scores.undefined):
+        section.lines.append(f"{METRIC_NAMES.get(key, key.capitalize())} is undefined where {WHY_UNDEFINED[key]}.")
+    if report.test.per_target:
+        section.tables.append(_metric_table(report.test.per_target).T.rename_axis("target (test)"))
 
 
-def _importance(section: Section, content: Content, measure: str) -> None:
-    if rises := content.get("importance"):
+def _importance(section: Section, report: RunReport, measure: str) -> None:
+    if rises := report.importance:
         section.figure("importance", "Permutation importance", lambda plots, ax: plots.importance(rises, measure, ax))
 
 
-def _regression(page: Page, content: Content) -> None:
+def _regression(page: Page, report: RunReport) -> None:
+    if not report.sample:
+        return
     section = page.section("Test rows")
-    names = content["data"]["targets"]
-    true, predicted = (np.array(content["sample"][key]) for key in ("true", "predicted"))
-    sampled = f" ({len(true):,} evenly spaced rows)" * (len(true) < content["rows"]["test"])
+    names = report.data.targets
+    true = np.array(report.sample.true)
+    predicted = np.array(report.sample.predicted)
+    sampled = f" ({len(true):,} evenly spaced rows)" if len(true) < report.rows.test else ""
 
     def draw(figure: str, index: int, plots: Any, ax: Any) -> None:
         getattr(plots, figure)(true[:, index], predicted[:, index], names[index], ax)
 
     for index in range(min(len(names), _DRAWN_TARGETS)):
+        suffix = f"_{index + 1}" if len(names) > 1 else ""
         for figure, caption in _TARGET_FIGURES.items():
-            section.figure(figure + f"_{index + 1}" * (len(names) > 1), caption + sampled, partial(draw, figure, index))
-    _importance(section, content, "RMSE")
+            section.figure(figure + suffix, caption + sampled, partial(draw, figure, index))
+    _importance(section, report, "RMSE")
 
 
-def _classification(page: Page, content: Content) -> None:
+def _classification(page: Page, report: RunReport) -> None:
+    if not report.test.per_class:
+        return
     section = page.section("Test rows")
-    test = content["metrics"]["test"]
-    per_class = test["per_class"]
-    counts = test["confusion_matrix"]
+    per_class = {label: asdict(scores) for label, scores in report.test.per_class.items()}
+    counts = report.test.confusion_matrix
     labels = list(per_class)
     section.tables.append(pd.DataFrame.from_dict(per_class, orient="index").rename(columns={"f1": "F1"}))
-    if len(labels) <= 30:
+    if len(labels) <= _MOST_TABLED_CLASSES:
         section.lines.append("The confusion matrix has a row for each true class and a column for each predicted one.")
-        numbered = sum(map(len, labels)) > 40
-        rows = [f"({n}) {label}" for n, label in enumerate(labels, 1)] if numbered else labels
-        section.tables.append(pd.DataFrame(counts, rows, [row.split()[0] for row in rows] if numbered else labels))
+        section.tables.append(_confusion_table(counts, labels))
     section.figure("confusion_matrix", "Confusion matrix", lambda plots, ax: plots.confusion_matrix(counts, labels, ax))
     section.figure("class_scores", "Scores by class", lambda plots, ax: plots.class_scores(per_class, ax))
-    if content["roc"]:
-        section.figure(
-            "roc", "ROC, each class against the rest", lambda plots, ax: plots.stored_roc(content["roc"], ax)
-        )
-    _importance(section, content, "error rate")
+    if report.roc:
+        section.figure("roc", "ROC, each class against the rest", lambda plots, ax: plots.stored_roc(report.roc, ax))
+    _importance(section, report, "error rate")
 
 
-def _forecast(page: Page, content: Content) -> None:
-    series = content["series"]
-    (name,) = content["data"]["targets"]
-    horizon = content["settings"]["horizon"]
-    lags = series["lags"]
-    lag_text = f"1 to {len(lags)}" if lags[-1] == len(lags) else ", ".join(map(str, lags))
+def _confusion_table(counts: list[list[int]], labels: list[str]) -> pd.DataFrame:
+    """Long labels head the columns by number."""
+    if sum(map(len, labels)) <= 40:
+        return pd.DataFrame(counts, labels, labels)
+    numbers = [f"({number})" for number in range(1, len(labels) + 1)]
+    return pd.DataFrame(counts, [f"{number} {label}" for number, label in zip(numbers, labels, strict=True)], numbers)
+
+
+def _forecast(page: Page, report: RunReport) -> None:
+    series = report.series
+    backtest = report.backtest
+    if not (series and backtest):
+        return
+    (name,) = report.data.targets
+    horizon = report.settings["horizon"]
+    lags = f"1 to {len(series.lags)}" if series.lags[-1] == len(series.lags) else ", ".join(map(str, series.lags))
     section = page.section(
-        "Forecast",
-        f"Horizon {horizon}; lags {lag_text}; season {series['season']}; step {series['step'] or 'one row'}.",
+        "Forecast", f"Horizon {horizon}; lags {lags}; season {series.season}; step {series.step or 'one row'}."
     )
-    lines = {key: content["backtest"][key] for key in ("true", "model")}
-    caption = f"Backtest, {horizon} step{'s' * (horizon > 1)} ahead"
-    section.figure("backtest", caption, lambda plots, ax: plots.backtest(content["backtest"]["time"], lines, name, ax))
-    section.figure(
-        "error_by_step", "Backtest error by step", lambda plots, ax: plots.error_by_step(content["by_step"], ax)
-    )
-    if future := content.get("future"):
-        section.figure("forecast", "The future", lambda plots, ax: plots.forecast(content["recent"], future, name, ax))
+    lines = {"true": backtest.true, "model": backtest.model}
+    caption = f"Backtest, {counted(horizon, 'step')} ahead"
+    section.figure("backtest", caption, lambda plots, ax: plots.backtest(backtest.time, lines, name, ax))
+    section.figure("error_by_step", "Backtest error by step", lambda plots, ax: plots.error_by_step(report.by_step, ax))
+    if report.recent and report.future:
+        recent = asdict(report.recent)
+        future = {part: values for part, values in asdict(report.future).items() if values}
+        section.figure("forecast", "The future", lambda plots, ax: plots.forecast(recent, future, name, ax))
 
 
-def _training(section: Section, content: Content) -> None:
-    history = content["history"]
-    loss = content["loss"]
-    facts = content["facts"]
-    networks = ", ".join(dict.fromkeys(member["network"] for member in facts["members"]))
-    count = len(facts["members"])
-    section.lines.append(f"{facts['evaluations']:,} evaluations; {count} network{'s' * (count > 1)}: {networks}.")
-    if "selected_features" in facts:
-        section.lines.append(f"Selected features: {', '.join(facts['selected_features'])}.")
+def _training(section: Section, report: RunReport) -> None:
+    history = report.history
+    curve = report.loss
+    facts = report.facts
+    networks = ", ".join(dict.fromkeys(member.network for member in facts.members))
+    section.lines.append(f"{facts.evaluations:,} evaluations; {counted(len(facts.members), 'network')}: {networks}.")
+    if facts.selected_features:
+        section.lines.append(f"Selected features: {', '.join(facts.selected_features)}.")
     if history["generation"]:
         section.figure("convergence", "Search convergence", lambda plots, ax: plots.convergence(history, ax))
         section.figure("diversity", "Swarm diversity", lambda plots, ax: plots.diversity(history, ax))
-    if loss["epoch"]:
+    if curve.epoch:
         section.figure(
-            "training_loss", "Final training", lambda plots, ax: plots.training_loss(loss["loss"], loss["epoch"], ax)
+            "training_loss", "Final training", lambda plots, ax: plots.training_loss(curve.loss, curve.epoch, ax)
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from fastswarm.report.run_page import METRIC_NAMES
+from fastswarm.report.scores import METRIC_NAMES
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -42,8 +42,10 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plus_minus(mean: float, deviation: float) -> str:
-    if pd.isna(mean) or not deviation > 0:
-        return "–" if pd.isna(mean) else f"{mean:.4g}" + " ± 0" * (deviation == 0)
+    if pd.isna(mean):
+        return "–"
+    if not deviation > 0:
+        return f"{mean:.4g} ± 0" if deviation == 0 else f"{mean:.4g}"
     places = max(0, 1 - math.floor(math.log10(deviation)))  # two digits of the deviation
     return f"{mean:.{places}f} ± {deviation:.{places}f}" if places <= 6 else f"{mean:.4g} ± {deviation:.2g}"
 

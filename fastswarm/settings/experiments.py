@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from fastswarm.settings.kinds import NONE, Declared, Kind, integer, one_of, setting, several
+from fastswarm.settings.kinds import FLAG, NONE, Declared, Kind, integer, one_of, setting, several
 from fastswarm.settings.network import JOBS, ClassifierSettings
 from fastswarm.settings.reading import TEXT, DataSettings
 from fastswarm.settings.recipes import RECIPES
@@ -39,21 +39,30 @@ class ExperimentSettings(ModelChoice):
     jobs: int | None = setting(None, JOBS, "Runs at a time, each in a process; by default 1, or every core in a batch.")
     scheduler: str | None = setting(None, NONE | TEXT, "Address of a Dask scheduler to run on instead.")
     figures: str = setting("png", FIGURES, "Format of the figure files.")
+    overwrite: bool = setting(False, FLAG, "Replace the summaries that another release left in the folder.")
 
 
 def names_of(schema: type[Declared]) -> set[str]:
     return {name for name, *_ in schema.declarations()}
 
 
-def sort_settings(values: Mapping[str, Any]) -> tuple[ExperimentSettings, DataSettings, dict[str, Any]]:
+class SortedSettings(NamedTuple):
+    experiment: ExperimentSettings
+    data: DataSettings
+    parameters: dict[str, Any]  # those of the model that were given
+
+
+def sort_settings(values: Mapping[str, Any]) -> SortedSettings:
     """Check a flat mapping, and sort it into the experiment's, the data's and the model's settings."""
     sorted_values: dict[type[Declared], dict[str, Any]] = {
         schema: {} for schema in (ExperimentSettings, DataSettings, ClassifierSettings, ForecastSettings)
     }
     for name, value in values.items():
         schema = next((schema for schema in sorted_values if name in names_of(schema)), None)
-        if schema is None or name in {"random_state", "n_jobs"}:
-            raise ValueError(f"{name!r} is not a setting of an experiment" + "; use seeds and jobs" * bool(schema))
+        if schema is None:
+            raise ValueError(f"{name!r} is not a setting of an experiment")
+        if name in {"random_state", "n_jobs"}:
+            raise ValueError(f"{name!r} is not a setting of an experiment; use seeds and jobs")
         sorted_values[schema] |= schema.read({name: value})
     experiment, data, shared, forecast = sorted_values.values()
-    return ExperimentSettings(**experiment).checked(), DataSettings(**data), shared | forecast
+    return SortedSettings(ExperimentSettings(**experiment).checked(), DataSettings(**data), shared | forecast)

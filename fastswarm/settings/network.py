@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from fastswarm.registry import TRAINERS
 from fastswarm.settings.kinds import (
     AUTO,
     FLAG,
@@ -22,7 +23,7 @@ from fastswarm.settings.swarm import GENERATIONS, METHOD, POPULATION, SwarmSetti
 ACTIVATIONS = "tanh", "logistic", "relu", "silu"
 WIDTH_RULES = "mean", "geometric", "sum"
 
-_TRAINER = one_of("minibatch", "adam", "momentum", "lm", "lm-bayes", "ridge")
+_TRAINER = one_of(*TRAINERS.names)
 _WIDTHS = several(integer(1), "widths such as (32, 32)", most=100)
 _ONE_WIDTH = Kind("one width", lambda value: (integer(1).read(value),))
 _FRACTION = number(0, 1, exclusive=True)

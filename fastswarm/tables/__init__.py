@@ -1,1 +1,1 @@
-"""Reading, encoding, scaling and splitting tables."""
+"""Reading and writing tables, typing their columns, and giving columns and rows their roles. No kernels."""

@@ -5,7 +5,6 @@ import unicodedata
 import warnings
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -23,32 +22,35 @@ TIME = re.compile(rf"{_CLOCK}|\d\d\.\d\d\.00", re.IGNORECASE)
 _DATE_NAME = re.compile("date|time|day|日期|时间|时刻", re.IGNORECASE)
 
 
-def temporal_kind(texts: Sequence[str]) -> str | None:
-    """ "time" or "date" if most of these distinct texts are that."""
-    sample = [unicodedata.normalize("NFKC", text) for text in texts[:200]]
-    for kind, pattern in ("time", TIME), ("date", DATE):
-        if sum(bool(pattern.fullmatch(text)) for text in sample) > 0.7 * len(sample):
-            return kind
-    return None
+def is_date(texts: Sequence[str]) -> bool:
+    """Whether most of these different texts are dates."""
+    return _mostly(DATE, texts)
 
 
-def parse_dates(texts: pd.Series, day_first: bool | str) -> pd.Series:
-    """`texts` is indexed by line. Times with UTC offsets are converted to UTC unless they all share one."""
+def is_time(texts: Sequence[str]) -> bool:
+    return _mostly(TIME, texts)
+
+
+def _mostly(pattern: re.Pattern[str], texts: Sequence[str]) -> bool:
+    return sum(bool(pattern.fullmatch(unicodedata.normalize("NFKC", text))) for text in texts) > 0.7 * len(texts)
+
+
+def parse_dates(texts: pd.Series, day_first: bool | str, usual: bool | None = None) -> tuple[pd.Series, bool | None]:
+    """The dates, and whether their days came first if that mattered. With "auto", the `usual` order yields to proof.
+
+    `texts` is indexed by line. Times with UTC offsets are converted to UTC unless they all share one.
+    """
     spelled = texts
     if not "".join(texts.dropna().head(200)).isascii():
-        spelled = (
-            texts.str.normalize("NFKC").str.replace("[年月]", "-", regex=True).str.replace("日", " ").str.strip("- ")
-        )
-    first = spelled.head(0)
-    second = spelled.head(0)
+        spelled = texts.str.normalize("NFKC").str.replace("[年月]", "-", regex=True)
+        spelled = spelled.str.replace("日", " ").str.strip("- ")
+    order = None
     if (either_way := spelled.str.match(_EITHER_WAY, na=False)).any():
-        first, second = spelled[either_way].str.extract(r"(\d+)\D(\d+)").astype(int).to_numpy().T
-    if day_first == "auto" and len(first):
-        day_first = _guess_day_first(spelled, first, second)
-    dates = _parse(spelled, day_first is True and len(first) > 0)
+        order = day_first if isinstance(day_first, bool) else _day_first(spelled, spelled[either_way], usual)
+    dates = _parse(spelled, bool(order))
     if (unread := dates.isna() & texts.notna()).any():
         raise ValueError(f"line {unread.idxmax()} has {texts[unread.idxmax()]!r}, which is not a date")
-    return dates
+    return dates, order
 
 
 def _parse(texts: pd.Series, day_first: bool) -> pd.Series:
@@ -67,11 +69,15 @@ def _has_zone(texts: pd.Series) -> bool:
     return bool(texts.str.contains(rf"(?i):\d\d(?:\.\d+)? ?{_ZONE}$", na=False).any())
 
 
-def _guess_day_first(texts: pd.Series, first: np.ndarray, second: np.ndarray) -> bool:
+def _day_first(texts: pd.Series, either_way: pd.Series, usual: bool | None) -> bool | None:
+    """None if the order makes no difference."""
+    first, second = either_way.str.extract(r"(\d+)\D(\d+)").astype(int).to_numpy().T
     if first.max() > 12 and second.max() > 12:
         raise ValueError("some dates put the day first and others the month; spell them one way")
-    if first.max() > 12 or second.max() > 12 or (first == second).all():
+    if first.max() > 12 or second.max() > 12:
         return bool(first.max() > 12)
+    if usual is not None or (first == second).all():
+        return usual
     # The first of each month, or consecutive days: only one reading moves in even steps.
     even = [_spread(_parse(texts, way).dropna().diff().dt.days) <= 3 for way in (True, False)]
     if even[0] != even[1]:

@@ -1,38 +1,55 @@
-"""What a user should know about a table before trusting a model of it."""
+"""What `fastswarm inspect` finds in a table."""
 
-from typing import Any
+from dataclasses import dataclass
 
 from fastswarm.settings.reading import DataSettings
-from fastswarm.tables.dataset import assign_roles
+from fastswarm.tables.dataset import Dataset
 from fastswarm.tables.names import find_columns
-from fastswarm.tables.reading.table import Reading
+from fastswarm.tables.reading.source import Reading
+from fastswarm.tables.roles import assign_roles
+from fastswarm.wording import UNUSED, flaw_in_file
 
 
-def describe(reading: Reading, settings: DataSettings) -> dict[str, Any]:
-    """Plain data for `fastswarm inspect`. What would stop a fit is listed under "problems"."""
-    problems = list(reading.problems.values())
-    dataset = None
+@dataclass(frozen=True)
+class ColumnAccount:
+    number: int
+    name: str
+    type: str
+    missing: int
+    distinct: int
+    role: str
+
+
+@dataclass(frozen=True)
+class Inspection:
+    columns: list[ColumnAccount]
+    dataset: Dataset | None  # None if the columns cannot be given roles
+    problems: list[str]  # what would stop a fit
+
+
+def inspect_table(reading: Reading, settings: DataSettings) -> Inspection:
     find_columns(settings.target + settings.features + settings.drop, list(reading.frame.columns))
+    problems = [flaw_in_file(flaw) for flaw in reading.flaws.values()]
+    dataset = None
     try:
         dataset = assign_roles(reading, settings)
     except ValueError as error:
         problems.append(str(error))
-    roles = (
-        {}
-        if dataset is None
-        else dict.fromkeys(dataset.features, "feature")
-        | {name: f"not used: {why}" for name, why in dataset.unused.items()}
-    )
     columns = [
-        {
-            "number": number,
-            "name": name,
-            "type": reading.kinds[name],
-            "missing": int(column.isna().sum()),
-            "distinct": int(column.nunique()),
-            "role": roles.get(name, "target") if dataset else "",
-        }
+        ColumnAccount(
+            number=number,
+            name=name,
+            type=reading.kinds[name].value,
+            missing=int(column.isna().sum()),
+            distinct=int(column.nunique()),
+            role=_role(name, dataset) if dataset else "",
+        )
         for number, (name, column) in enumerate(reading.frame.items(), 1)
     ]
-    account = {"read": reading.facts, "rows": len(reading.frame), "columns": columns, "problems": problems}
-    return account | (dataset.summary if dataset else {"notes": reading.notes})
+    return Inspection(columns, dataset, problems)
+
+
+def _role(name: str, dataset: Dataset) -> str:
+    if name in dataset.unused:
+        return f"not used: {UNUSED[dataset.unused[name]]}"
+    return "feature" if name in dataset.features else "target"

@@ -6,7 +6,8 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from fastswarm.tables.names import loosely
+from fastswarm.notes import Leak, LookAlikes, Note, Sentinel
+from fastswarm.tables.names import name_key
 
 _SAMPLE_ROWS = 5000
 _ALL_BUT_EQUAL = 0.995
@@ -21,11 +22,11 @@ def _one_edit_apart(first: str, second: str) -> bool:
     return len(shorter) > 3 and any(longer[:at] + longer[at + 1 :] == shorter for at in range(len(longer)))
 
 
-def look_alikes(counts: dict[str, int]) -> list[str]:
+def look_alikes(counts: dict[str, int]) -> list[Note]:
     """A label is suspect if it is a much more common one with one slip."""
 
     def plain(label: str) -> str:
-        return "".join(c for c in unicodedata.normalize("NFKD", loosely(label)) if not unicodedata.combining(c))
+        return "".join(c for c in unicodedata.normalize("NFKD", name_key(label)) if not unicodedata.combining(c))
 
     def is_slip(rare: str, usual: str) -> bool:
         if plain(rare) == plain(usual):
@@ -42,21 +43,18 @@ def look_alikes(counts: dict[str, int]) -> list[str]:
     labels = sorted(counts, key=counts.__getitem__)[-200:]
     common = {c for label in labels if 10 * counts[label] >= counts[labels[-1]] for c in plain(label)}
     pairs = {rare: usual for rare, usual in itertools.combinations(labels, 2) if is_slip(rare, usual)}
-    listed = ", ".join(f"{rare!r} ({counts[rare]}) and {usual!r} ({counts[usual]})" for rare, usual in pairs.items())
-    return [f"these labels look alike, but count as different classes: {listed}"] * bool(pairs)
+    return [LookAlikes(pairs, counts)] if pairs else []
 
 
-def leaks(features: pd.DataFrame, targets: pd.DataFrame, classifies: bool) -> list[str]:
+def leaks(features: pd.DataFrame, targets: pd.DataFrame, classifies: bool) -> list[Note]:
     step = 1 + len(targets) // _SAMPLE_ROWS
     features = features.iloc[::step]
-    found = []
+    found: list[Note] = []
     for target, answers in targets.iloc[::step].items():
         codes = pd.factorize(answers)[0] if classifies else None
         for name, column in features.items() if len(answers) >= 20 else ():
             if _agreement(column, answers, codes) >= _ALL_BUT_EQUAL:
-                found.append(
-                    f"feature {name!r} all but equals the target {target!r}; if it is not known beforehand, --drop it"
-                )
+                found.append(Leak(name, target))
     return found[:10]
 
 
@@ -66,7 +64,9 @@ def _agreement(column: pd.Series, answers: pd.Series, codes: np.ndarray | None) 
             return 0
         x = column.to_numpy(float)
         y = answers.to_numpy(float)
-        x, y = x[~np.isnan(x)], y[~np.isnan(x)]
+        present = ~np.isnan(x)
+        x = x[present]
+        y = y[present]
         return abs(np.corrcoef(x, y)[0, 1]) if len(x) >= 20 and np.ptp(x) and np.ptp(y) else 0
     values = pd.factorize(column, use_na_sentinel=False)[0]
     if values.max() > 2 * codes.max() + 1 or not codes.any():
@@ -77,7 +77,7 @@ def _agreement(column: pd.Series, answers: pd.Series, codes: np.ndarray | None) 
     return (together.max(axis=1).sum() - guessed) / (len(codes) - guessed)
 
 
-def sentinels(features: pd.DataFrame, targets: pd.DataFrame) -> list[str]:
+def sentinels(features: pd.DataFrame, targets: pd.DataFrame) -> list[Note]:
     """Codes such as -999 that stand far from a column's other values."""
     numbers = pd.concat([features.head(_SAMPLE_ROWS), targets.head(_SAMPLE_ROWS)], axis=1)
     for name, column in numbers.select_dtypes("number").items():
@@ -85,5 +85,5 @@ def sentinels(features: pd.DataFrame, targets: pd.DataFrame) -> list[str]:
         for code in {np.fmin.reduce(values), np.fmax.reduce(values)} & set(_SENTINELS):
             rest = values[(values != code) & ~np.isnan(values)]
             if (values == code).sum() >= 3 and len(rest) and np.abs(rest - code).min() > 2 * rest.std():
-                return [f"{code:g} in {name!r} looks like a code for missing; if so, pass --na-values={code:g}"]
+                return [Sentinel(name, code)]
     return []

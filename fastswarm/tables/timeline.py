@@ -1,26 +1,33 @@
 """Put a user's series on evenly spaced steps."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fastswarm.notes import AveragedTimes, MissingSteps, Note, SortedByTime
+from fastswarm.settings.reading import ReadSettings
 from fastswarm.settings.variants import ForecastSettings
-from fastswarm.tables.cells import is_temporal
-from fastswarm.tables.dates import numbers_as_dates, parse_dates, temporal_kind
+from fastswarm.tables.cells import unmasked
+from fastswarm.tables.columns import ColumnKind, ColumnReader, KnownColumn, ParsedColumn, spelling_of
+from fastswarm.tables.dates import numbers_as_dates, parse_dates
+from fastswarm.tables.frames import column_names
 from fastswarm.tables.names import find_columns
+from fastswarm.tables.spelling import Spelling
+from fastswarm.wording import flaw_in_frame
 
 _MOST_REPEATS = 0.02  # more than this share of repeated timestamps is several series, not a clock change
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Timeline:
     """One row per step. Rows after the last target only carry dates and known inputs."""
 
     frame: pd.DataFrame  # the target, then the other inputs; NaN where missing. Indexed by date, if dated.
     step: str | None  # a pandas frequency
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    spelling: Spelling = field(default_factory=Spelling)
 
     @property
     def target(self) -> np.ndarray:
@@ -34,93 +41,125 @@ class Timeline:
             return pd.RangeIndex(length)
         return pd.date_range(self.frame.index[0], periods=length, freq=self.step, name=self.frame.index.name)
 
+    def following(self, count: int) -> pd.Index:
+        """The steps after the last observed value."""
+        observed = len(self.target)
+        return self.index(observed + count)[observed:]
+
 
 def as_frame(series: Any) -> pd.DataFrame:
     if isinstance(series, pd.Series):
         series = series.to_frame("y" if series.name is None else series.name)
-    frame = series if isinstance(series, pd.DataFrame) else pd.DataFrame(np.asarray(series, float))
+    frame = series if isinstance(series, pd.DataFrame) else pd.DataFrame(np.asarray(unmasked(series), float))
     if frame.empty:
         raise ValueError("the series is empty")
-    return frame.rename(columns=str)
+    return frame.set_axis(column_names(frame), axis=1)
 
 
-def make_timeline(series: Any, settings: ForecastSettings, step: str | None = None, fitted: bool = False) -> Timeline:
-    """A `fitted` model knows its `step`, and takes a lone column under any name."""
+def make_timeline(
+    series: Any,
+    settings: ForecastSettings,
+    usual: Spelling | None = None,
+    step: str | None = None,
+    fitted: bool = False,
+) -> Timeline:
+    """`usual` is the spelling of its file, or of a model's. A `fitted` model takes a lone column under any name."""
     frame = as_frame(series)
-    dates, date_columns = _find_dates(frame, settings)
-    others = [name for name in frame.columns if name not in date_columns]
-    if not others:
-        raise ValueError("the series has dates but no values")
-    only = len(others) == 1 and fitted
-    target = find_columns([settings.target], list(frame.columns)) if settings.target and not only else others[-1:]
-    inputs = [find_columns(names, list(frame.columns)) for names in (settings.past_inputs, settings.known_inputs)]
-    names = target + inputs[0] + inputs[1]
-    if len(target) != 1 or len(set(names)) < len(names):
-        raise ValueError("name one target; and a column can be only one of target, past input and known input")
-    if wrong := [name for name in names if frame[name].dtype.kind not in "fiub"]:
-        raise ValueError(f"column {wrong[0]!r} is not numeric, so it cannot be forecast or used as an input")
-    values = frame[names].astype(float)
-    if np.isinf(values.to_numpy()).any() or values.isna().all().any():
-        raise ValueError("a column of the series is infinite somewhere, or has no values")
+    usual = usual or Spelling()
+    reader = ColumnReader(ReadSettings(day_first=settings.day_first), usual)
+    parsed = {name: reader.read_series(name, column) for name, column in frame.items() if column.dtype.kind != "b"}
+    dates, date_columns = _find_dates(frame, parsed, settings)
+    names = _value_columns(list(frame.columns), date_columns, settings, fitted)
+    values = pd.DataFrame({name: _values(name, frame[name], reader, usual) for name in names}, frame.index, dtype=float)
     timeline = Timeline(values.reset_index(drop=True), None) if dates is None else _on_dates(values, dates, step)
-    timeline.frame = timeline.frame.iloc[int(timeline.frame.iloc[:, 0].notna().to_numpy().argmax()) :]
+    first = int(timeline.frame.iloc[:, 0].notna().to_numpy().argmax())
+    spelling = spelling_of({name: parsed[name] for name in [*date_columns, *names] if name in parsed}, usual)
+    timeline = replace(timeline, frame=timeline.frame.iloc[first:], spelling=spelling)
     if missing := int(np.isnan(timeline.target).sum()):
-        timeline.notes.append(
-            f"{missing:,} steps have no value: as inputs they repeat the last one, and are not scored"
-        )
+        timeline.notes.append(MissingSteps(missing))
     return timeline
 
 
-def _find_dates(frame: pd.DataFrame, settings: ForecastSettings) -> tuple[pd.Series | None, list[str]]:
+def _value_columns(columns: list[str], date_columns: list[str], settings: ForecastSettings, fitted: bool) -> list[str]:
+    """The target, the past inputs and the known inputs."""
+    others = [name for name in columns if name not in date_columns]
+    if not others:
+        raise ValueError("the series has dates but no values")
+    takes_any_name = fitted and len(others) == 1
+    target = find_columns([settings.target], columns) if settings.target and not takes_any_name else others[-1:]
+    names = target + find_columns(settings.past_inputs, columns) + find_columns(settings.known_inputs, columns)
+    if len(target) != 1 or len(set(names)) < len(names):
+        raise ValueError("name one target; and a column can be only one of target, past input and known input")
+    return names
+
+
+def _values(name: str, column: pd.Series, reader: ColumnReader, usual: Spelling) -> np.ndarray:
+    known = KnownColumn(ColumnKind.NUMBER, usual.decimal_of(name), usual.units.get(name, ""))
+    parsed = reader.read_series(name, column, known)
+    if np.isnan(parsed.values).all():
+        raise ValueError(f"column {name!r} is not numeric or has no values, so it cannot be forecast or be an input")
+    if parsed.flaw:
+        raise ValueError(flaw_in_frame(parsed.flaw))
+    return parsed.values
+
+
+def _find_dates(
+    frame: pd.DataFrame, parsed: dict[str, ParsedColumn], settings: ForecastSettings
+) -> tuple[pd.Series | None, list[str]]:
+    """Each row's time, and the columns that it came from."""
     if isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex) and settings.date not in frame.columns:
         index = frame.index.to_timestamp() if isinstance(frame.index, pd.PeriodIndex) else frame.index
         return index.to_series(index=frame.index, name=index.name), []
-    kinds = {name: _temporal_kind(column) for name, column in frame.items()}
-    for name in find_columns([settings.date], list(frame.columns)) if settings.date else frame.columns:
-        column = frame[name]
+    clocks = [name for name, column in parsed.items() if column.kind is ColumnKind.TIME][:1]
+    for name in find_columns([settings.date], list(frame.columns)) if settings.date else parsed:
         dates = None
-        if is_temporal(column) and kinds[name] == "date":
-            dates = column.dt.to_timestamp() if isinstance(column.dtype, pd.PeriodDtype) else pd.to_datetime(column)
-        elif column.dtype.kind in "fiu" and frame.shape[1] > 1 and name != (settings.target or frame.columns[-1]):
-            dates = numbers_as_dates(name, column, named_as_date=bool(settings.date))
-            is_yearly = name.lower() in {"year", "年", "年份"} or bool(settings.date)
-            if is_yearly and column.is_unique and column.isin(range(1700, 2200)).all():
-                dates = pd.to_datetime(column.astype(int).astype(str), format="%Y")
-        elif kinds[name] == "date":
-            dates = parse_dates(column.astype("string"), settings.day_first)
+        if name in parsed and parsed[name].kind is ColumnKind.DATE:
+            dates = _as_dates(pd.Series(parsed[name].values, frame.index), settings)
+        elif frame[name].dtype.kind in "fiu" and frame.shape[1] > 1 and name != (settings.target or frame.columns[-1]):
+            dates = _numbers_as_dates(name, frame[name], named_as_date=bool(settings.date))
         if dates is not None:
-            clocks = [other for other, kind in kinds.items() if kind == "time"][:1]
             if clocks and (dates == dates.dt.normalize()).all():
-                clock = frame[clocks[0]].astype("string").str.replace(r"^(\d\d)\.(\d\d)\.", r"\1:\2:", regex=True)
-                dates = dates + (pd.to_datetime("2000-01-01 " + clock, format="mixed") - pd.Timestamp("2000-01-01"))
+                dates = dates + _since_midnight(frame[clocks[0]])
             return dates.rename(name), [name, *clocks]
     if settings.date:
         raise ValueError(f"column {settings.date!r} does not hold dates; leave it out to take the rows in order")
     return None, []
 
 
-def _temporal_kind(column: pd.Series) -> str | None:
-    if column.dtype.kind in "fiub":
-        return None
-    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
-        return "date"
-    return temporal_kind([str(value) for value in column.dropna().head(200)])
+def _as_dates(column: pd.Series, settings: ForecastSettings) -> pd.Series:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if isinstance(column.dtype, pd.StringDtype):  # they could not be read, and this raises the reason
+        return parse_dates(column, settings.day_first)[0]
+    return pd.to_datetime(column)
+
+
+def _numbers_as_dates(name: str, column: pd.Series, named_as_date: bool) -> pd.Series | None:
+    may_be_years = named_as_date or name.lower() in {"year", "年", "年份"}
+    if may_be_years and column.is_unique and column.isin(range(1700, 2200)).all():
+        return pd.to_datetime(column.astype(int).astype(str), format="%Y")
+    return numbers_as_dates(name, column, named_as_date)
+
+
+def _since_midnight(column: pd.Series) -> pd.Series:
+    clock = column.astype("string").str.replace(r"^(\d\d)\.(\d\d)\.", r"\1:\2:", regex=True)
+    return pd.to_datetime("2000-01-01 " + clock, format="mixed") - pd.Timestamp("2000-01-01")
 
 
 def _on_dates(values: pd.DataFrame, dates: pd.Series, step: str | None) -> Timeline:
     if dates.isna().any():
         raise ValueError(f"row {dates.isna().idxmax()} has no date")
     values = values.set_axis(pd.DatetimeIndex(dates))
-    notes = []
+    notes: list[Note] = []
     if not values.index.is_monotonic_increasing:
         values = values.sort_index(kind="stable")
-        notes.append("the rows were not in time order, and were sorted")
+        notes.append(SortedByTime())
     if (repeated := values.index.duplicated()).any():
         distinct = values[~values.reset_index(names="\0").duplicated().to_numpy()]
         if distinct.index.duplicated().sum() > max(1, _MOST_REPEATS * len(values)):
             first = distinct.index[distinct.index.duplicated()][0]
             raise ValueError(f"{first} and many more times occur twice with different values; is this several series?")
-        notes.append(f"{repeated.sum():,} repeated timestamps were averaged, the first at {values.index[repeated][0]}")
+        notes.append(AveragedTimes(int(repeated.sum()), str(values.index[repeated][0])))
         values = distinct.groupby(level=0).mean()
     step = step or _find_step(values.index)
     if step[-1] not in "BSE" and (values.index[-1] - values.index[0]) / _duration(step) > 3 * len(values):

@@ -1,148 +1,161 @@
-"""Decide every "auto": what the search may choose, and how much work each phase gets.
+"""The plan of a fit: everything that the phases need to know of the settings, decided once."""
 
-Budgets follow the table's size, never the clock, so that a seed gives the same model on a busy machine.
-"""
-
-import math
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from fastswarm.arithmetic import ceil_div
+from fastswarm.search.genes import Gene
 from fastswarm.settings.network import NetworkSettings
-from fastswarm.training.space import Gene, among, logarithmic, zero_or_up_to
-from fastswarm.training.subsets import AUTOMATIC_FROM_ROWS
+from fastswarm.settings.swarm import SwarmSettings
+from fastswarm.training import subsets
+from fastswarm.training.automatic import races, trainers
+from fastswarm.training.choices import open_genes
+from fastswarm.training.efforts import EFFORTS
+from fastswarm.training.learners import Rates
+from fastswarm.training.prepare import Prepared
+from fastswarm.training.trainer import Trainer
+
+RACE_FACTOR = 3  # each round keeps a third of the candidates and trains them three times as long
+_FINAL_SHARE = 0.6  # the final training's length, against a candidate's best round
 
 
-class Effort(NamedTuple):
-    population: int
-    generations: int
-    short_epochs: int  # of the search, on a table of REFERENCE_ROWS
-    race_rounds: int
-    designs: int  # that reach the committee
-    folds: int  # on a small table
-    widths: tuple[int, int]
+@dataclass(frozen=True)
+class SpacePlan:
+    """What a point of the search decides."""
+
+    genes: Mapping[str, Gene]
+    fixed: Mapping[str, Any]  # the design choices that have no gene
+    weight_bounds: tuple[float, ...] | None  # one for all layers, or one for each; None leaves it to the layers
+    proposes_last_layer: bool
+    draws_seeds: bool  # for batches and noise
 
 
-EFFORTS = {
-    "fast": Effort(4, 0, 16, 1, 2, 1, (32, 48)),
-    "normal": Effort(12, 2, 40, 2, 3, 3, (32, 80)),
-    "thorough": Effort(20, 3, 60, 2, 5, 5, (32, 128)),
-}
-REFERENCE_ROWS = 1500
-SMALL_TABLE_ROWS = 5000
-MOST_RACE_ROWS = 500_000  # with subsets; only the final training sees more
-SEARCH = "sobol-init-de"  # keeps the swarm spread out, which the committee gains from
-GRADIENT_TRAINERS = {"minibatch", "adam", "momentum"}
-BINS = 16
-MOST_BIN_INPUTS = 192
-RACE_FACTOR = 3  # each round keeps a third of the runners and trains them three times as long
-FINAL_SHARE = 0.6  # the final training's length, against a finalist's best round
+@dataclass(frozen=True)
+class FitnessPlan:
+    """How an individual is scored."""
+
+    trainer: Trainer
+    epochs: int
+    learning_rate: float | None  # in place of the design's own
+    error: str  # a value of the `fitness` setting
+    train_share: float
 
 
-def resolve(settings: NetworkSettings, rows: int, inputs: int, outputs: int, classifies: bool) -> NetworkSettings:
-    """Replace each "auto" that the search does not decide."""
-    effort = EFFORTS[settings.effort]
-    short = _short_epochs(settings, rows)
-    automatic: dict[str, Any] = {
-        "search": SEARCH,
-        "population": effort.population,
-        "generations": effort.generations,
-        "fitness": "mse",
-        "fitness_epochs": short,
-        "folds": effort.folds if rows <= SMALL_TABLE_ROWS and settings.shuffle else 1,
-        "subset": rows >= AUTOMATIC_FROM_ROWS,
-        "batch_size": _batch_size(rows),
-    }
-    settings = replace(settings, **{k: value for k, value in automatic.items() if getattr(settings, k) == "auto"})
-    rules = {"mean": (inputs + outputs) / 2, "geometric": math.sqrt(inputs * outputs), "sum": inputs + outputs}
-    if settings.hidden_layer_sizes in rules:
-        settings.hidden_layer_sizes = (max(1, int(rules[settings.hidden_layer_sizes] + 0.5)),)
-    if settings.n_members == "auto":
-        # An error rate is noisier than a squared error, and on a small table only averaging steadies it.
-        designs = effort.designs * (2 if classifies and settings.folds > 1 else 1)
-        designs += designs % 2 if settings.folds == 1 else 0  # an even count shares out better
-        individuals = designs if settings.search == "none" else settings.max_evaluations or settings.population
-        settings.n_members = min(designs, individuals) * settings.folds
-    if settings.epochs == "auto" and not races(settings):
-        settings.epochs = 10 * short
-    if settings.trainer == "ridge":
-        settings.epochs = 1
-        settings.fitness_epochs = 1
-    if settings.learning_rate == "auto" and settings.trainer not in GRADIENT_TRAINERS:
-        settings.learning_rate = 0.01  # unused, so not worth searching
-    settings = resolve_noise(settings, classifies)
-    bins_suit = settings.reduction == "none" and settings.trainer == "minibatch" and settings.weight_bounds == "auto"
-    if settings.bins == "auto" and not (bins_suit and bins_for(inputs)):
-        settings.bins = 0
-    if not classifies and settings.fitness in {"cross-entropy", "error-rate"}:
-        raise ValueError(f"fitness={settings.fitness!r} needs classes; for regression use 'mse' or 'mae'")
-    if classifies and uses_marquardt(settings):
-        raise ValueError(
-            "Levenberg-Marquardt needs a squared-error loss; for classes use trainer='minibatch' or 'adam'"
-        )
-    return settings
+@dataclass(frozen=True)
+class SearchPlan:
+    swarm: SwarmSettings | None  # None draws the candidates at random
+    candidates: int  # how many to keep
+    fewest_subset_rows: int | None  # None scores every generation on all rows
 
 
-def resolve_noise(settings: NetworkSettings, classifies: bool) -> NetworkSettings:
-    """Whoever fixes the penalty has taken charge of regularisation, and gets no noise unasked."""
-    settings = replace(settings)
-    trainers = {settings.trainer, settings.fitness_trainer or settings.trainer}
-    searched = trainers == {"minibatch"} and settings.alpha == "auto"
-    if settings.dropout == "auto" and not searched:
-        settings.dropout = 0.0
-    if settings.input_noise == "auto" and not (searched and classifies and settings.scaling in {"robust", "standard"}):
-        settings.input_noise = 0.0
-    if (settings.dropout or settings.input_noise) and not trainers <= GRADIENT_TRAINERS:
-        raise ValueError("dropout and input_noise need trainer='minibatch', 'adam' or 'momentum'")
-    return settings
+@dataclass(frozen=True)
+class RacePlan:
+    round_epochs: tuple[int, ...]
+    keeps_best_round: bool  # a candidate that a round makes worse goes back, and stops
+    seats_by_error: bool  # rather than by rank
 
 
-def uses_marquardt(settings: NetworkSettings) -> bool:
-    return bool({settings.trainer, settings.fitness_trainer} & {"lm", "lm-bayes"})
+@dataclass(frozen=True)
+class RehearsalPlan:
+    epochs: int
+    keeps_best_epoch: bool
+    patience: int | None  # None trains to the end
 
 
-def races(settings: NetworkSettings) -> bool:
-    return settings.racing and settings.search != "none"
+@dataclass(frozen=True)
+class FinishPlan:
+    restarts: bool  # from the starting weights, rather than from where the race left them
+    epochs: int | None  # None takes `share` of each candidate's own epochs
+    share: float
 
 
-def _short_epochs(settings: NetworkSettings, rows: int) -> int:
-    epochs = EFFORTS[settings.effort].short_epochs
-    if settings.trainer != "minibatch":
-        return epochs // 4 if settings.trainer.startswith("lm") else 2 * epochs
-    # A larger table takes more steps in each epoch, so it needs fewer.
-    scale = math.sqrt(REFERENCE_ROWS / max(rows, 500)) * min(1, math.sqrt(AUTOMATIC_FROM_ROWS / rows))
-    return max(1, round(epochs * scale))
+@dataclass(frozen=True)
+class Plan:
+    trainer: Trainer  # of every phase after the search
+    members: int
+    finalists: int  # the fewest candidates that can fill the seats
+    space: SpacePlan
+    fitness: FitnessPlan
+    search: SearchPlan
+    race: RacePlan | None
+    rehearsal: RehearsalPlan | None  # only without a race
+    finish: FinishPlan
 
 
-def _batch_size(rows: int) -> int:
-    """On large tables, large enough to give many cores a part of each step."""
-    size = math.sqrt(rows) * (4 if rows >= AUTOMATIC_FROM_ROWS else 2)
-    return min(max(2 ** round(math.log2(size)), 64), 4096)
+def make_plan(data: Prepared) -> Plan:
+    settings = data.settings
+    short, final = (kind(settings.momentum, settings.batch_size) for kind in trainers(settings))
+    finalists = ceil_div(settings.n_members, len(data.splits))
+    return Plan(
+        trainer=final,
+        members=settings.n_members,
+        finalists=finalists,
+        space=_space(data, short, final),
+        fitness=FitnessPlan(
+            trainer=short,
+            epochs=settings.fitness_epochs,
+            learning_rate=settings.fitness_learning_rate,
+            error=settings.fitness,
+            train_share=settings.fitness_train_share,
+        ),
+        search=_search(settings, final, finalists),
+        race=_race(data),
+        rehearsal=_rehearsal(data, final),
+        finish=_finish(data),
+    )
 
 
-def bins_for(inputs: int) -> int:
-    bins = min(BINS, MOST_BIN_INPUTS // inputs)
-    return bins if bins >= 3 else 0
+def _space(data: Prepared, short: Trainer, final: Trainer) -> SpacePlan:
+    settings = data.settings
+    choices = {name: getattr(settings, name) for name in ("hidden_layer_sizes", "activation", *Rates._fields)}
+    is_bounded = settings.weight_bounds != "auto"
+    return SpacePlan(
+        genes=open_genes(settings, len(data.all_rows), data.head),
+        fixed={name: value for name, value in choices.items() if value != "auto"},
+        weight_bounds=tuple(np.atleast_1d(settings.weight_bounds)) if is_bounded else None,
+        proposes_last_layer=not final.solves_last_layer,
+        draws_seeds=any([short.takes_batches, final.takes_batches, settings.dropout, settings.input_noise]),
+    )
 
 
-def open_genes(settings: NetworkSettings, rows: int, classifies: bool) -> dict[str, Gene]:
-    """The design choices still on "auto". Larger values of a gene never give a smaller network."""
-    second_order = uses_marquardt(settings)
-    genes = {
-        # Cross-entropy keeps rewarding larger weights, so it needs more restraint, and noise is the better kind.
-        "alpha": logarithmic(0.02, 3) if classifies else logarithmic(0.002, 10),
-        "dropout": zero_or_up_to(0.45, zeros=0.2) if classifies else zero_or_up_to(0.3, zeros=0.4),
-        "input_noise": zero_or_up_to(0.35, zeros=0.4),
-        "bins": among(0, 1),
-        "activation": among("tanh", "silu") if second_order else among("tanh", "silu", "silu", "relu"),
-        "learning_rate": logarithmic(0.02, 0.3) if settings.trainer == "momentum" else logarithmic(0.005, 0.04),
-    }
-    genes = {name: gene for name, gene in genes.items() if getattr(settings, name) == "auto"}
-    if settings.hidden_layer_sizes == "auto":
-        width = logarithmic(*((4, 16) if second_order else EFFORTS[settings.effort].widths))
-        growth = 1.25 if rows > SMALL_TABLE_ROWS and not second_order else 1
-        layers = int(np.size(settings.weight_bounds))
-        genes["width"] = lambda share: 4 * round(growth * width(share) / 4)
-        genes["depth"] = among(layers - 1) if layers > 1 else among(1, 2) if second_order else among(1, 2, 2, 3, 3, 3)
-    return genes
+def _search(settings: NetworkSettings, final: Trainer, finalists: int) -> SearchPlan:
+    fewest_rows = 50 * settings.batch_size if final.takes_batches else subsets.FEWEST_ROWS
+    return SearchPlan(
+        swarm=None if settings.search == "none" else settings,
+        candidates=RACE_FACTOR * finalists if races(settings) else finalists,
+        fewest_subset_rows=fewest_rows if settings.subset else None,
+    )
+
+
+def _race(data: Prepared) -> RacePlan | None:
+    settings = data.settings
+    if not races(settings):
+        return None
+    rounds = range(1, EFFORTS[settings.effort].race_rounds + 1)
+    return RacePlan(
+        round_epochs=tuple(max(1, settings.fitness_epochs) * RACE_FACTOR**number for number in rounds),
+        keeps_best_round=settings.early_stopping,
+        seats_by_error=settings.fitness == "mse" and data.measure is None,
+    )
+
+
+def _rehearsal(data: Prepared, final: Trainer) -> RehearsalPlan | None:
+    """It gives the final training's length, and held-out errors for intervals or for a solved last layer."""
+    settings = data.settings
+    needs_errors = not data.head.classes or final.solves_last_layer
+    if races(settings) or not (settings.early_stopping or needs_errors):
+        return None
+    stops_early = settings.early_stopping and not final.takes_batches  # a cosine cycle earns most at its end
+    return RehearsalPlan(settings.epochs, settings.early_stopping, settings.patience if stops_early else None)
+
+
+def _finish(data: Prepared) -> FinishPlan:
+    settings = data.settings
+    if not races(settings):
+        return FinishPlan(restarts=True, epochs=None if settings.early_stopping else settings.epochs, share=1.0)
+    seen = min(1, subsets.MOST_RACE_ROWS / len(data.all_rows))  # the race may have had fewer rows per epoch
+    epochs = None if settings.epochs == "auto" else settings.epochs
+    return FinishPlan(restarts=False, epochs=epochs, share=_FINAL_SHARE * seen)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from fastswarm.kernels.records import ASINH, INPUT, IS_ZERO, LINEAR, RAMP
-from fastswarm.networks.columns import Columns
+from fastswarm.model.columns import Columns
 
 _SAMPLE_CELLS = 100_000
 _FEWEST_SAMPLE_ROWS = 2000

@@ -17,7 +17,8 @@ def test_text_and_missing_features_are_handled_inside_the_model(plant):
     assert_array_equal(model.predict(X[X.columns[::-1]].assign(extra=1)), model.predict(X))
     assert_array_equal(model.predict(X.assign(machine=X["machine"].str.upper())), model.predict(X))
     assert_array_equal(model.predict(X.to_numpy()), model.predict(X))
-    assert np.isfinite(model.predict(X.assign(machine="drill"))).all()
+    with pytest.warns(UserWarning, match="200 rows have a category that the model has not seen.*'drill' in 'machine'"):
+        assert np.isfinite(model.predict(X.assign(machine="drill"))).all()
     imputed = model.predict(X.head(1).assign(load=np.nan))
     assert imputed == pytest.approx(model.predict(X.head(1).assign(load=X["load"].median())), abs=0.05)
     with pytest.raises(ValueError, match="missing: 'load'"):
@@ -111,10 +112,10 @@ def test_feature_reduction_lives_in_the_model(curve, rng, method, keep):
     X, y = curve
     wide = np.c_[X, rng.random((300, 8))] if method == "select" else X @ rng.standard_normal((4, 12))
     model = quick(reduction=method, reduced_features=keep, scaling="standard").fit(wide, y)
-    assert model.trained.facts["members"][0]["network"].startswith(f"{keep if keep > 1 else 4}-")
+    assert model.model_.record.facts.members[0].network.startswith(f"{keep if keep > 1 else 4}-")
     assert model.score(wide, y) > 0.85
     if method == "select":
-        assert sorted(model.trained.facts["selected_features"]) == ["x0", "x1", "x2"]
+        assert sorted(model.model_.record.facts.selected_features) == ["x0", "x1", "x2"]
         assert_allclose(model.predict(np.c_[wide[:, :3], 0 * wide[:, 3:]]), model.predict(wide))
 
 

@@ -9,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import fastswarm
-from fastswarm.experiments import executors
+from fastswarm.experiments.studies import executors
 from fastswarm.kernels.machine.parallel import usable_cores
 
 SMALL = {"population": 6, "generations": 3, "fitness_epochs": 5, "epochs": 30}
@@ -100,11 +100,12 @@ def test_only_missing_damaged_or_changed_runs_are_done_again(plant, tmp_path, pe
 
 
 def test_runs_stored_in_format_version_1_are_read(tmp_path):
-    from fastswarm.experiments.store import Store
+    from fastswarm.experiments.studies.store import Store
 
     store = Store(tmp_path)
+    (tmp_path / "runs").mkdir()
     (tmp_path / "runs/k.json").write_bytes((Path(__file__).parents[1] / "fixtures/v1_stored_run.json").read_bytes())
-    assert store.finished("k")["evaluations"] == 30
+    assert store.finished("k").evaluations == 30
 
 
 def test_other_peoples_files_are_not_replaced(plant, tmp_path):

@@ -4,12 +4,12 @@ import pytest
 from scipy import stats
 from sklearn import metrics as reference
 
-from fastswarm.experiments import statistics
-from fastswarm.experiments.metrics import classification_metrics, regression_metrics
+from fastswarm.experiments.metrics import classification_scores, regression_scores
+from fastswarm.experiments.studies import statistics
 
 
 def test_regression_metrics():
-    metrics = regression_metrics(np.array([1.0, 2, 4, 5]), np.array([2.0, 2, 2, 7]), ["y"])
+    metrics = regression_scores(np.array([1.0, 2, 4, 5]), np.array([2.0, 2, 2, 7]), ["y"]).as_json()
     expected = {
         "mae": 1.25,
         "mse": 2.25,
@@ -23,17 +23,17 @@ def test_regression_metrics():
 
 
 def test_undefined_metrics_say_why():
-    metrics = regression_metrics(np.zeros(3), np.ones(3), ["y"])
+    metrics = regression_scores(np.zeros(3), np.ones(3), ["y"]).as_json()
     assert (metrics["mape"], metrics["r2"]) == (None, None)
     assert metrics["undefined"]["mape"] == "a true value is zero"
-    metrics = classification_metrics(np.array(["a", "new"]), np.array(["a", "a"]), np.array(["a", "b"]))
+    metrics = classification_scores(np.array(["a", "new"]), np.array(["a", "a"]), np.array(["a", "b"])).as_json()
     assert metrics["confusion_matrix"] == [[1, 0, 0], [0, 0, 0], [1, 0, 0]]
     assert metrics["per_class"]["new"] == {"precision": None, "recall": 0, "f1": 0, "support": 1}
 
 
 def test_classification_metrics(rng):
     true, predicted = rng.integers(4, size=(2, 200))
-    metrics = classification_metrics(true, predicted, np.arange(4))
+    metrics = classification_scores(true, predicted, np.arange(4)).as_json()
     assert metrics["balanced_accuracy"] == pytest.approx(reference.balanced_accuracy_score(true, predicted))
     assert metrics["confusion_matrix"] == reference.confusion_matrix(true, predicted).tolist()
     expected = np.array(reference.precision_recall_fscore_support(true, predicted))

@@ -7,8 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import fastswarm
 from fastswarm import SwarmForecaster
-from fastswarm.forecasting import fit
-from fastswarm.forecasting.windows import Windows, WindowShape, find_season
+from fastswarm.forecasting.lags import split_origins
+from fastswarm.forecasting.seasons import find_season
+from fastswarm.kernels.machine.parallel import Team
+from fastswarm.model.windows import Windows, WindowShape
+from fastswarm.notes import AveragedTimes, MissingSteps, SortedByTime
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.tables.timeline import make_timeline
 from tests.reference import network as twin
@@ -62,25 +65,27 @@ def test_a_trend_does_not_flatten(strategy, rng):
 
 
 def test_the_rollout_kernel_matches_feeding_back_by_hand(chaotic):
-    model = quick(horizon=5, lags=(1, 3), strategy="recursive").fit(chaotic)
-    committee, backbone = model.trained.committee, np.ravel(model.trained.series["backbone"])
+    model = quick(horizon=5, lags=(1, 3), strategy="recursive").fit(chaotic).model_
+    committee, backbone = model.committee, np.ravel(model.backbone)
+    networks = [member.network for member in committee.members]
+    target_scale = model.correction_weight * committee.target_scale[:, 0]
     origins = np.arange(300)
-    paths = model.forecast_from(Windows(model.timeline(chaotic), model.shape_), origins)
-    history, specs = np.lib.stride_tricks.sliding_window_view(chaotic, 3)[origins], committee.inputs
+    paths = model.paths(
+        Windows(model.timeline(pd.DataFrame({"y": chaotic}), None), model.stepping.shape), origins, Team()
+    )
+    history, specs = np.lib.stride_tricks.sliding_window_view(chaotic, 3)[origins], committee.all_inputs
     for _ in range(5):
         lags = history[:, [-1, -3]]
         inputs = np.clip((lags - specs["centre"]) * specs["scale"], 0, 1) * specs["gain"] + specs["shift"]
-        mean = np.mean([twin.outputs(m.architecture, m.weights, inputs)[:, 0] for m in committee.members], axis=0)
-        history = np.c_[
-            history, lags @ backbone[:-1] + backbone[-1] + committee.target_scale[:, 0] @ [np.ones(300), mean]
-        ]
+        mean = np.mean([twin.outputs(m.architecture, m.weights, inputs)[:, 0] for m in networks], axis=0)
+        history = np.c_[history, lags @ backbone[:-1] + backbone[-1] + target_scale @ [np.ones(300), mean]]
     assert_allclose(paths, history[:, 3:], atol=1e-3)
 
 
 def test_training_and_validation_share_no_target(hourly):
     settings = ForecastSettings(horizon=24)
     windows = Windows(make_timeline(hourly, settings), WindowShape((1, 2, 30), 24, False, 0, 0, ()))
-    train, valid = fit._split(windows, settings)
+    train, valid = split_origins(windows, settings.validation_fraction)
     assert not set(windows.targets(train, 24).ravel()) & set(windows.targets(valid, 24).ravel())
     assert train.max() + 24 == valid.min()
 
@@ -106,7 +111,7 @@ def test_unsorted_repeated_and_missing_timestamps(hourly):
     expected = hourly.to_numpy().copy()
     expected[7], expected[50:52] = expected[7] + 0.5, np.nan
     assert_allclose(timeline.target, expected)
-    assert [note.split()[:2] for note in timeline.notes] == [["the", "rows"], ["1", "repeated"], ["2", "steps"]]
+    assert timeline.notes == [SortedByTime(), AveragedTimes(1, "2024-01-01 07:00:00"), MissingSteps(2)]
     with pytest.raises(ValueError, match="several series"):
         quick().fit(pd.concat([hourly, hourly + 1]))
 

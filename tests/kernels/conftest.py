@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fastswarm.kernels.machine import parallel
-from fastswarm.networks import architecture, group, rows
-from fastswarm.training import descent
+from fastswarm.model import architecture
+from fastswarm.training import descent, learners, rows
 
 GUARD = 4096
 
@@ -29,7 +29,7 @@ def guarded_buffers(monkeypatch):
         reserve_exactly(team, scratch)
         real(team, task, records, parts, scratch, flops)
 
-    for module in architecture, group, rows, descent:
+    for module in architecture, learners, rows, descent:
         monkeypatch.setattr(module, "aligned_zeros", guarded)
     monkeypatch.setattr(parallel.Team, "run", run)
     yield

@@ -4,25 +4,26 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from fastswarm.kernels import descent as kernels
 from fastswarm.kernels.machine.parallel import Team
-from fastswarm.networks.committee import predict
-from fastswarm.networks.rows import Rows
 from fastswarm.training import descent
-from fastswarm.training.descent import Descent
+from fastswarm.training.rows import TrainingRows
+from fastswarm.training.trainers.adam import Adam
+from fastswarm.training.trainers.minibatch import Minibatch
+from fastswarm.training.trainers.momentum import Momentum
 from tests.reference import network as twin
 from tests.reference.cases import make_case
 
 
-def train(trainer, group, case, epochs, threads=1):
-    curves = np.zeros((len(group), epochs))
-    list(trainer.train(group, [case.rows], epochs, Team(threads), curves))
+def train(trainer, learners, case, epochs, threads=1):
+    curves = np.zeros((len(learners), epochs))
+    list(trainer.train(learners, [case.rows], epochs, Team(threads), curves))
     return curves
 
 
 def kernel_gradient(case, **fields):
     """After one step from rest, the velocity is the mean gradient."""
-    group = case.group(learning_rate=0.1, **fields)
-    train(Descent(False, 0.9), group, case, 1)
-    return group.states[0][1, : case.net.n_weights] * len(case.rows)
+    learners = case.learners(learning_rate=0.1, **fields)
+    train(Momentum(), learners, case, 1)
+    return learners.states[0][1, : case.net.n_weights] * len(case.rows)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -30,13 +31,13 @@ def test_outputs_measures_and_gradient_match_the_twin(seed):
     case = make_case(seed)
     X, y, row_weights = case.data
     outputs = twin.outputs(case.net, case.weights, X)
-    assert_allclose(predict(case.group(), Rows(case.rows.table), Team()), outputs, atol=2e-5)
+    assert_allclose(case.committee().predict(case.rows.table.features, Team()), outputs, atol=2e-5)
 
     residuals = twin.residuals(case.net, case.weights, X, y)
-    loss, squared, absolute, errors, weight = case.group().measure([case.rows], Team())[0]
+    loss, squared, absolute, errors, weight = case.learners().measure([case.rows], Team())[0]
     expected = [row_weights @ (residuals**2).sum(1), row_weights @ np.abs(residuals).sum(1), row_weights.sum()]
     assert_allclose([loss, squared, absolute, weight], [twin.loss(case.net, case.weights, *case.data), *expected], 1e-4)
-    if case.net.classifies:
+    if case.net.head.classes:
         assert errors == pytest.approx(row_weights @ (outputs.argmax(1) != y[:, 0]), 1e-5)
 
     gradient = twin.gradient(case.net, case.weights, *case.data)
@@ -72,7 +73,7 @@ def test_dropout_and_input_noise_match_the_twin(seed):
     gradient = twin.gradient(case.net, case.weights, noisy, y, row_weights, [(u > -0.4) / 0.7 for u in draws])
     actual = kernel_gradient(case, seed=seed, dropout=0.3, input_noise=0.2)
     assert_allclose(actual, gradient, atol=3e-5 * np.abs(gradient).max())
-    assert_array_equal(*(case.group(dropout=share).measure([case.rows], Team()) for share in (0, 0.3)))
+    assert_array_equal(*(case.learners(dropout=share).measure([case.rows], Team()) for share in (0, 0.3)))
 
 
 def test_the_noise_is_uniform_and_independent_between_units_and_rows():
@@ -85,27 +86,27 @@ def test_the_noise_is_uniform_and_independent_between_units_and_rows():
 @pytest.mark.parametrize("seed", range(6))
 def test_a_short_trajectory_matches_the_twin(seed, adam):
     case = make_case(seed, 300, activation="tanh")
-    group = case.group(learning_rate=0.02, alpha=3.0)
-    curves = train(Descent(adam, 0.9), group, case, 15)
+    learners = case.learners(learning_rate=0.02, alpha=3.0)
+    curves = train(Adam() if adam else Momentum(), learners, case, 15)
     weights, losses = twin.descend(case.net, case.weights, case.data, adam, [0.02] * 15, 3.0)
     assert_allclose(curves[0], losses, 1e-4)
-    assert_allclose(group.weights(0), weights, atol=2e-4)
+    assert_allclose(learners.weights(0), weights, atol=2e-4)
 
 
 def test_the_cosine_cycle_matches_the_twin():
     case = make_case(3, 50, activation="silu")
-    group, progress = case.group(learning_rate=0.02), (np.arange(20) + 0.5) / 20
-    train(Descent(True, 0.9, batch_size=64), group, case, 20)
+    learners, progress = case.learners(learning_rate=0.02), (np.arange(20) + 0.5) / 20
+    train(Minibatch(batch_size=64), learners, case, 20)
     rates = 0.02 * np.minimum(1, 10 * progress) * np.cos(np.pi * progress / 2) ** 2
     assert_allclose(
-        group.weights(0), twin.descend(case.net, case.weights, case.data, True, rates, 0, 0.99)[0], atol=2e-4
+        learners.weights(0), twin.descend(case.net, case.weights, case.data, True, rates, 0, 0.99)[0], atol=2e-4
     )
 
 
 @pytest.mark.parametrize(("rows", "batch"), [(600, 100), (1024, 512), (77, 7)])
 def test_each_epoch_of_mini_batches_sees_every_row_once(rows, batch):
     case = make_case(4, rows)
-    curves = train(Descent(True, 0.9, batch), case.group(learning_rate=0, seed=5), case, 4)
+    curves = train(Minibatch(batch_size=batch), case.learners(learning_rate=0, seed=5), case, 4)
     assert_allclose(curves[0], twin.loss(case.net, case.weights, *case.data) / rows, 1e-5)
 
 
@@ -123,61 +124,64 @@ def test_sharing_rows_between_threads_changes_no_bit(rows, sizes, batch, monkeyp
     ):
         monkeypatch.setattr(descent, "_shares_rows", lambda *_, shares=shares: shares)
         monkeypatch.setattr(descent, "SLICE_FLOPS", slice_flops)
-        group = case.group(3, learning_rate=0.01, dropout=0.1)
-        results.append(np.append(train(Descent(True, 0.9, batch), group, case, 3, threads), group.states))
+        learners = case.learners(3, learning_rate=0.01, dropout=0.1)
+        results.append(
+            np.append(
+                train(Minibatch(batch_size=batch) if batch else Adam(), learners, case, 3, threads), learners.states
+            )
+        )
     assert_array_equal(results[1:], [results[0]] * 4)
 
 
 def test_scoring_during_a_pause_does_not_disturb_the_training():
     case = make_case(6, 600)
-    straight, paused = case.group(learning_rate=0.01), case.group(learning_rate=0.01)
-    train(Descent(True, 0.9), straight, case, 5)
-    for _ in Descent(True, 0.9).train(paused, [case.rows], 5, Team(), pause=1):
-        paused.measure([Rows(case.rows.table, np.arange(10))], Team())
+    straight, paused = case.learners(learning_rate=0.01), case.learners(learning_rate=0.01)
+    train(Adam(), straight, case, 5)
+    for _ in Adam().train(paused, [case.rows], 5, Team(), pause=1):
+        paused.measure([TrainingRows(case.rows.table, np.arange(10))], Team())
     assert_array_equal(paused.weights(0), straight.weights(0))
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_packed_prescaled_and_gathered_rows_give_the_same_bits(seed):
     case = make_case(seed, 600)
-    gathered = case.group().measure([case.rows], Team())
+    gathered = case.learners().measure([case.rows], Team())
     for prepare in case.rows.prescale, lambda: case.rows.pack(Team()):
         prepare()
-        assert_array_equal(case.group().measure([case.rows], Team()), gathered)
+        assert_array_equal(case.learners().measure([case.rows], Team()), gathered)
 
 
 @pytest.mark.parametrize("classifies", [False, True])
 @pytest.mark.parametrize("activation", list(twin.ACTIVATIONS))
 def test_a_diverged_network_scores_nan_and_harms_no_other(activation, classifies):
     case = make_case(7, 100, (3, 5, 2), classifies, activation)
-    alone, group = case.group(learning_rate=0.01), case.group(3, learning_rate=0.01)
-    group.weights(1)[0] = np.nan
-    assert np.isnan(group.measure([case.rows], Team(1))[1, 0])
-    for networks in alone, group:
-        train(Descent(True, 0.9), networks, case, 5)
-    assert_array_equal([group.weights(0), group.weights(2)], [alone.weights(0)] * 2)
+    alone, learners = case.learners(learning_rate=0.01), case.learners(3, learning_rate=0.01)
+    learners.weights(1)[0] = np.nan
+    assert np.isnan(learners.measure([case.rows], Team(1))[1, 0])
+    for networks in alone, learners:
+        train(Adam(), networks, case, 5)
+    assert_array_equal([learners.weights(0), learners.weights(2)], [alone.weights(0)] * 2)
 
 
 def test_saturated_weights_stay_accurate():
     case = make_case(8, 200, (5, 9, 4), True, "tanh")
     case.weights *= 300
-    loss = case.group().measure([case.rows], Team())[0, 0]
+    loss = case.learners().measure([case.rows], Team())[0, 0]
     assert loss == pytest.approx(twin.loss(case.net, case.weights, *case.data), 1e-4)
 
 
 def test_denormals_work_again_after_a_kernel():
     case = make_case(9)
-    group = case.group()
-    group.use([case.rows])
-    Team(1).run(kernels.train, group.records, 1, group.scratch)
+    learners = case.learners()
+    Team(1).run(kernels.train, learners.jobs(kernels.DESCENT, [case.rows]), 1, learners.scratch)
     assert np.float32(1e-38) * np.float32(1e-3) > 0
 
 
 def test_shapes_that_do_not_fit_never_reach_a_kernel():
     case, other = make_case(1, 10, (3, 4, 2), False), make_case(1, 10, (5, 4, 2), False)
     with pytest.raises(ValueError, match="do not fit"):
-        case.group().measure([other.rows], Team())
-    with pytest.raises(ValueError, match="do not fit"):
-        predict(case.group(), other.rows, Team())
+        case.learners().measure([other.rows], Team())
+    with pytest.raises(ValueError, match="do not match"):
+        other.committee().predict(case.rows.table.features, Team())
     with pytest.raises(ValueError, match="only rows of its table"):
-        Rows(case.rows.table, np.array([10]))
+        TrainingRows(case.rows.table, np.array([10]))

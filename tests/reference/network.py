@@ -35,7 +35,7 @@ def forward(net, weights, X, masks=None):
     """Each layer's inputs with a column of ones, and its sums. `masks` multiply the hidden layers' values."""
     inputs, sums = [], []
     for index, layer in enumerate(layers_of(weights, net.sizes)):
-        values = ACTIVATIONS[net.activation][0](sums[-1]) * (masks[index - 1] if masks else 1) if index else X
+        values = ACTIVATIONS[net.layers[0].activation][0](sums[-1]) * (masks[index - 1] if masks else 1) if index else X
         inputs.append(np.c_[values, np.ones(len(X))])
         sums.append(inputs[-1] @ layer)
     return inputs, sums
@@ -43,15 +43,15 @@ def forward(net, weights, X, masks=None):
 
 def outputs(net, weights, X, masks=None):
     last = forward(net, weights, X, masks)[1][-1]
-    return softmax(last, axis=1) if net.classifies else last
+    return softmax(last, axis=1) if net.head.classes else last
 
 
 def residuals(net, weights, X, y, masks=None):
-    return outputs(net, weights, X, masks) - (np.eye(net.sizes[-1])[y[:, 0].astype(int)] if net.classifies else y)
+    return outputs(net, weights, X, masks) - (np.eye(net.sizes[-1])[y[:, 0].astype(int)] if net.head.classes else y)
 
 
 def loss(net, weights, X, y, row_weights):
-    if net.classifies:
+    if net.head.classes:
         logs = log_softmax(forward(net, weights, X)[1][-1], axis=1)
         return -row_weights @ logs[np.arange(len(X)), y[:, 0].astype(int)]
     return row_weights @ (residuals(net, weights, X, y) ** 2).sum(axis=1) / 2
@@ -63,7 +63,7 @@ def gradient(net, weights, X, y, row_weights, masks=None):
     for index in reversed(range(len(layers))):
         parts.insert(0, (inputs[index].T @ delta).ravel())
         if index:
-            delta = delta @ layers[index][:-1].T * ACTIVATIONS[net.activation][1](sums[index - 1])
+            delta = delta @ layers[index][:-1].T * ACTIVATIONS[net.layers[0].activation][1](sums[index - 1])
             delta *= masks[index - 1] if masks else 1
     return np.concatenate(parts)
 

@@ -11,15 +11,22 @@ from matplotlib.figure import Figure
 
 from fastswarm.report import fonts, plots, summary
 from fastswarm.report.findings import findings
+from fastswarm.report.records import read_report
 
 HEALTHY = {
     "task": "classification",
     "settings": {"search": "pso"},
-    "facts": {"stopped_by": None, "share_on_bounds": 0.05, "final_diverged": False, "diverged": 0, "evaluations": 100},
+    "file": "table.csv",
+    "seed": 0,
+    "rows": {"train": 80, "test": 20},
+    "data": {"targets": ["y"], "notes": [], "warnings": []},
+    "loss": {"epoch": [], "loss": []},
+    "facts": {"stopped_by": None, "share_on_bounds": 0.05, "final_diverged": False, "diverged": 0, "evaluations": 100}
+    | {"seconds": {}, "members": []},
     "history": {"generation": list(range(21)), "best_fitness": list(np.linspace(2, 1, 21)), "subset": [1] * 21},
     "metrics": {
         "train": {"accuracy": 0.93},
-        "test": {"accuracy": 0.9, "per_class": {"a": {"support": 9, "recall": 0.8}}},
+        "test": {"accuracy": 0.9, "per_class": {"a": {"support": 9, "recall": 0.8, "precision": 0.8, "f1": 0.8}}},
     },
     "baselines": {"constant": {"accuracy": 0.5}, "linear": {"accuracy": 0.8}},
     "far_outside": [],
@@ -41,16 +48,20 @@ HEALTHY = {
         ("far_outside", [17], "line 17"),
     ],
 )
-def test_each_finding_shows_only_when_true(path, value, finding):
-    assert findings(HEALTHY) == []
+def test_each_finding_shows_only_when_true(path, value, finding, tmp_path):
+    def findings_of(content):
+        (tmp_path / "report.json").write_text(json.dumps(content))
+        return findings(read_report(tmp_path))
+
+    assert findings_of(HEALTHY) == []
     content = part = copy.deepcopy(HEALTHY)
     *parents, key = path.split()
     for parent in parents:
         part = part[parent]
     part[key] = value
-    (found,) = findings(content)
-    assert finding in found["finding"]
-    assert found["remedy"]
+    (found,) = findings_of(content)
+    assert finding in found.finding
+    assert found.remedy
 
 
 def test_names_stay_text_in_the_page_and_the_figures(workdir, command, plant):

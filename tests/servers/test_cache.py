@@ -43,10 +43,10 @@ def test_an_upgrade_that_changes_only_a_callee_is_not_served_stale_code(python, 
 import numpy as np
 from fastswarm.training.scaling import linear_inputs
 from fastswarm.kernels.machine.parallel import Team
-from fastswarm.networks.columns import Columns
-from fastswarm.networks.rows import Rows, Table
+from fastswarm.model.columns import Columns
+from fastswarm.model.rows import Rows
 specs = linear_inputs(np.zeros(1), np.ones(1)); specs["shape"] = 1
-print(round(float(Rows(Table(Columns(np.ones((1, 1))), specs)).read(Team(1))[0, 0]), 3))
+print(round(float(Rows(Columns(np.ones((1, 1))), specs).read(Team(1))[0, 0]), 3))
 """
     environment = {
         "NUMBA_CACHE_DIR": str(tmp_path / "cache"),

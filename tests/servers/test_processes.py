@@ -72,7 +72,7 @@ main()
         assert process.returncode == 130
         assert json.loads(Path("r/run.json").read_text())["interrupted"]
         assert json.loads(Path("r/metrics.json").read_text())["test"]["r2"] > 0.5
-        assert fastswarm.load("r/model.npz").trained.facts["stopped_by"] == "interrupt"
+        assert fastswarm.load("r/model.npz").model_.record.facts.interrupted
 
 
 def snapshot():
@@ -92,7 +92,7 @@ def test_a_full_disk_leaves_earlier_results_whole(workdir, python, command):
     script = f"""
 import resource
 from fastswarm.cli.main import run
-import fastswarm.experiments.compare
+import fastswarm.experiments.studies.compare, fastswarm.training.trainers.adam
 resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))  # writes past this fail, as on a full disk
 print(*[run(line.split()) for line in {[*lines, compare]}])
 """

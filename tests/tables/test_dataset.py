@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 from fastswarm.settings.reading import DataSettings
-from fastswarm.tables.dataset import load_dataset
+from fastswarm.tables.loading import load_dataset
 from fastswarm.tables.splits import Splitter, oversampled
 from fastswarm.tables.writing import write_table
+from fastswarm.wording import worded
 
 
 def load(frame, **settings):
@@ -56,7 +57,7 @@ def test_one_hot_targets_are_one_label(plant):
 
 def test_rows_without_a_target_are_counted(plant):
     plant.loc[[3, 9], "wear"] = np.nan
-    assert load(plant).notes == ["left out 2 rows with no target: lines 4, 10"]
+    assert worded(load(plant).notes) == ["left out 2 rows with no target: lines 4, 10"]
 
 
 @pytest.mark.parametrize(
@@ -76,10 +77,10 @@ def test_impossible_roles(plant, settings, message):
 
 def test_look_alike_labels_leaks_and_sentinels_are_pointed_out(plant):
     labels = np.repeat(["高温过热", "低温过热", "髙温过热", "type 1", "type 2"], [120, 20, 2, 48, 10])
-    (warning,) = load(plant.assign(wear=labels)).summary["warnings"]
+    (warning,) = worded(load(plant.assign(wear=labels)).suspicions)
     assert warning.endswith("classes: '髙温过热' (2) and '高温过热' (120)")
     plant.loc[:5, "温度"] = -999
-    leak, sentinel = load(plant.assign(copy=2 * plant["wear"] + 1), target="wear").summary["warnings"]
+    leak, sentinel = worded(load(plant.assign(copy=2 * plant["wear"] + 1), target="wear").suspicions)
     assert "'copy' all but equals the target" in leak
     assert "--na-values=-999" in sentinel
 

@@ -8,6 +8,7 @@ from fastswarm.kernels.machine.vector import Vector, at_least, is_greater, load,
 
 CODES = {"tanh": 0, "logistic": 1, "relu": 2, "silu": 3}
 _TANH, _LOGISTIC, _RELU, _SILU = CODES.values()
+NO_ACTIVATION = -1
 
 
 @block

@@ -5,7 +5,7 @@ A Gram matrix is float64 [size][size], of which the lower triangle is used.
 
 import math
 
-from fastswarm.kernels.blocks import dense
+from fastswarm.kernels.blocks.products import correlate
 from fastswarm.kernels.machine.host import CORRELATE_LEFT, PITCH
 from fastswarm.kernels.machine.jit import block, reordered_block
 from fastswarm.kernels.machine.pointers import Doubles, Floats
@@ -22,7 +22,7 @@ def add_gram(units: Floats, size: int, rows: int, strip: Floats, gram: Doubles) 
         width = top + height
         for at in range(height * width):
             strip[at] = 0.0
-        dense.correlate(units + top * PITCH, height, units, width, rows, strip, width, units)
+        correlate(units + top * PITCH, height, units, width, rows, strip, width, units)
         for i in range(height):
             line = gram + (top + i) * size
             for j in range(width):

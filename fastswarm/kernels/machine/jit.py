@@ -1,7 +1,7 @@
-"""The three ways to compile a kernel, and every compile option."""
+"""The ways to compile a kernel, and every compile option."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,22 @@ def reordered_block(function: Function) -> Any:
     return njit(**_BLOCK_OPTIONS | {"fastmath": {"contract", "reassoc"}})(function)
 
 
+def switch(cases: Sequence[Any], first_kind: int = 0) -> Any:
+    """A block that passes its arguments to `cases[record.kind]`, where `record` is the first of them."""
+    case, *others = cases
+    if not others:
+        return case
+    otherwise = switch(others, first_kind + 1)
+
+    @block
+    def choose(record: Any, *arguments: Any) -> Any:
+        if record.kind == first_kind:
+            return case(record, *arguments)
+        return otherwise(record, *arguments)
+
+    return choose
+
+
 def kernel(signature: str, parallel: bool = False) -> Callable[[Function], Any]:
     """A kernel that Python calls, with exactly one signature."""
 
@@ -52,7 +68,8 @@ def kernel(signature: str, parallel: bool = False) -> Callable[[Function], Any]:
 class Task:
     """A serial unit of work `(record, part, scratch)` that a `Team` spreads over cores.
 
-    It is compiled with all the other kernels, but loaded from the cache only when it is needed.
+    It is compiled when its module is imported, so never on a fit's clock, but loaded
+    from the cache only when it is needed.
     """
 
     def __init__(self, record: np.dtype[Any], function: Function) -> None:

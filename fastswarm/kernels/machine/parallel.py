@@ -16,6 +16,7 @@ from numba import prange, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from fastswarm.arithmetic import round_up
 from fastswarm.kernels.machine.atomics import increment
 from fastswarm.kernels.machine.host import IS_X86
 from fastswarm.kernels.machine.jit import Task, block, kernel
@@ -25,7 +26,7 @@ SLICE_FLOPS = 8e9  # one thread's work between returns to Python: about a tenth 
 _FLUSH_DENORMALS = 0x8040  # MXCSR flush-to-zero and denormals-are-zero
 _SIGNATURE = "void(UniTuple(intp, 5), intp, intp, intp, intp, intp)"
 
-Job = tuple[int, int, int, int, int]  # task, records, bytes per record, record count, the call to stop at
+Calls = tuple[int, int, int, int, int]  # task, records, bytes per record, record count, the call to stop at
 
 
 @intrinsic
@@ -54,7 +55,7 @@ def _call(_: Any, task: Any, record: Any, part: Any, scratch: Any) -> Any:
 
 
 @block
-def _work(job: Job, counter: int, scratch: int) -> None:
+def _work(job: Calls, counter: int, scratch: int) -> None:
     task, records, size, count, stop = job
     index = increment(int64s(counter))
     while index < stop:
@@ -63,12 +64,12 @@ def _work(job: Job, counter: int, scratch: int) -> None:
 
 
 @kernel(_SIGNATURE)
-def _alone(job: Job, start: int, counter: int, scratch: int, stride: int, workers: int) -> None:
+def _alone(job: Calls, start: int, counter: int, scratch: int, stride: int, workers: int) -> None:
     int64s(counter)[0] = start
     _work(job, counter, scratch)
 
 
-def _together(job: Job, start: int, counter: int, scratch: int, stride: int, workers: int) -> None:
+def _together(job: Calls, start: int, counter: int, scratch: int, stride: int, workers: int) -> None:
     int64s(counter)[0] = start
     for worker in prange(workers):
         _work(job, counter, scratch + np.int64(worker) * stride)
@@ -108,7 +109,7 @@ class Team:
 
     def _reserve(self, floats: int) -> None:
         # A page between workers keeps one's prefetcher out of the next one's memory.
-        self._floats = -(-floats // 1024) * 1024 + 1024 * (self.size > 1)
+        self._floats = round_up(floats, 1024) + (1024 if self.size > 1 else 0)
         self._memory = aligned_zeros(32 + self.size * self._floats)
         self._counter = address(self._memory)
 

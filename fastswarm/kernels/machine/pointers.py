@@ -68,6 +68,13 @@ def address(array: np.ndarray) -> int:
     return array.ctypes.data
 
 
+def slice_addresses(array: np.ndarray) -> np.ndarray:
+    """The address of each `array[i]`."""
+    first = address(array)
+    stride = array.strides[0]
+    return np.arange(first, first + len(array) * stride, stride)
+
+
 def aligned_zeros(*shape: int) -> np.ndarray:
     """float32 zeros that start on a cache line."""
     size = 1

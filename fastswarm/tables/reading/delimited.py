@@ -12,64 +12,78 @@ from typing import Any, TextIO
 
 import charset_normalizer
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.expectation import Expectation
+from fastswarm.tables.names import name_key
+from fastswarm.tables.numbers import fits_float, looks_numeric
 from fastswarm.tables.reading.blocks import Block, blocks_of_rows
-from fastswarm.tables.reading.layout import SAMPLE_ROWS, Layout, Row, find_layout, is_value
-from fastswarm.tables.reading.numbers import looks_numeric
+from fastswarm.tables.reading.header import Row, is_value
+from fastswarm.tables.reading.layout import SAMPLE_ROWS, find_layout
 
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 _ENCODING_BYTES = 2 << 20
 _SAMPLE_CHARACTERS = 1 << 20
 _DELIMITERS = "\t;|,， "  # a tie goes to the earlier, since commas and spaces also occur inside cells
-_SHORT_NUMBER = re.compile(r"(?![-+]?[0-9]{16})[-+.0-9]*(?:[eE][-+]?[0-9]+)?(?<!^[-.])")  # exact as a float64
+_MOST_NAMES_TO_SEEK = 50  # a wider table shows its delimiter plainly
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 
 
 class DelimitedFile:
-    def __init__(self, path: Path, settings: ReadSettings) -> None:
+    def __init__(self, path: Path, settings: ReadSettings, expected: Expectation | None) -> None:
         self.path = path
-        self._skipped = set(settings.skip_lines)
+        self.size = path.stat().st_size
         self.encoding = settings.encoding or _detect_encoding(path)
+        self._skipped = set(settings.skip_lines)
         with self._open() as file:
             lines = [line.lstrip("\ufeff") for line in _first_lines(file)]
         if any("\0" in line for line in lines[:2]):
             raise ValueError("it is not a text table; check its extension, or pass --encoding")
         declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
-        self.delimiter = settings.delimiter or (declared[1] if declared else _detect_delimiter(lines))
-        sample = list(_split(["\n", *lines[1:]] if declared else lines, self.delimiter))
-        if len(lines) > 1 and lines[0].startswith("# ") and not declared:  # how numpy.savetxt writes its header
-            names = next(_split([lines[0][2:]], self.delimiter))
-            sample[0] = names if len(names) == len(sample[-1]) and any(map(is_value, sample[1])) else sample[0]
-        self.layout: Layout = find_layout(sample, settings)
-        self._fields = Counter(map(len, sample[self.layout.first_line - 1 :] or [[]])).most_common(1)[0][0]
-        # Arrow counts lines, not records, when it skips; and it would keep spaces before a quote.
-        self._is_plain = self.delimiter not in " ，" and len(sample) == len(lines)
-        self._is_plain &= self._fields > self.layout.columns[-1] and not any(f'{self.delimiter} "' in x for x in lines)
+        if declared:
+            lines[0] = "\n"
+        self.delimiter = settings.delimiter or (declared[1] if declared else _detect_delimiter(lines, expected))
+        sample = _first_rows(lines, self.delimiter)
+        self.layout = find_layout(sample, settings, expected, is_sheet=False)
+        self.names = self.layout.names
+        self.naming = self.layout.naming
+
+        data = sample[self.layout.first_line - 1 :]
+        self._fields = Counter(map(len, data or [[]])).most_common(1)[0][0]
+        self._sample = [row for row in data if len(row) == self._fields]
         self._has_quotes = any('"' in line for line in lines[self.layout.first_line - 1 :])
-        self._sample = [row for row in sample[self.layout.first_line - 1 :] if len(row) == self._fields]
+        # Arrow counts lines, not records, when it skips; and it would keep spaces before a quote.
+        has_line_per_row = len(sample) == len(lines)
+        has_padded_quotes = any(f'{self.delimiter} "' in line for line in lines)
+        is_regular = self.delimiter not in " ，" and self._fields > self.layout.columns[-1]
+        self._is_plain = is_regular and has_line_per_row and not has_padded_quotes
 
     @property
-    def facts(self) -> dict[str, str]:
-        return {"encoding": self.encoding, "delimiter": "whitespace" if self.delimiter == " " else self.delimiter}
+    def facts(self) -> dict[str, Any]:
+        return {
+            "encoding": self.encoding,
+            "delimiter": "whitespace" if self.delimiter == " " else self.delimiter,
+            "header lines": sorted(self.layout.header_lines),
+        }
+
+    def verbatim(self, block: Block) -> pd.DataFrame:
+        return pa.table(block.cells, self.names).to_pandas()
 
     def whole(self, numeric: Iterable[int]) -> Block | None:
         """The fast path: a regular file on all cores, with the plain ones of the `numeric` columns already numbers."""
         if not self._is_plain or self._skipped:
             return None
         columns = (self.layout.columns[position] for position in numeric)
-        plain = [c for c in columns if all(_SHORT_NUMBER.fullmatch(row[c]) for row in self._sample[:100])]
+        plain = [c for c in columns if all(fits_float(row[c]) for row in self._sample[:100])]
         try:
             with pa.OSFile(bytes(self.path)) as file:
                 table = pyarrow.csv.read_csv(file, *self._arrow_options(plain, self._has_quotes))
         except pa.ArrowInvalid:
             return None
-        texts = [] if self._has_quotes else [column for column in table.columns if column.type == pa.string()]
-        if not len(table) or any(
-            b'"' in chunk.buffers()[2].to_pybytes() for c in texts for chunk in c.chunks if len(chunk)
-        ):
+        if not len(table) or (not self._has_quotes and _holds_a_quote(table)):
             return None
         return self._regular_block(table, self.layout.first_line)
 
@@ -120,6 +134,20 @@ def _first_lines(file: TextIO) -> list[str]:
     return lines + list(itertools.islice(file, 20)) if len(lines) < 20 else lines  # a very wide table
 
 
+def _first_rows(lines: list[str], delimiter: str) -> list[Row]:
+    rows = list(_split(lines, delimiter))
+    if len(rows) > 1 and lines[0].startswith("# "):  # how numpy.savetxt writes its header
+        names = next(_split([lines[0][2:]], delimiter))
+        if len(names) == len(rows[-1]) and any(map(is_value, rows[1])):
+            rows[0] = names
+    return rows
+
+
+def _holds_a_quote(table: Any) -> bool:
+    chunks = (chunk for column in table.columns if column.type == pa.string() for chunk in column.chunks)
+    return any(b'"' in chunk.buffers()[2].to_pybytes() for chunk in chunks if len(chunk))
+
+
 def _detect_encoding(path: Path) -> str:
     with path.open("rb") as file:
         head = file.read(_ENCODING_BYTES) + file.readline(_ENCODING_BYTES)
@@ -148,10 +176,14 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
     raise ValueError(f"a quote on line {start} is never closed, or the line is too long")
 
 
-def _detect_delimiter(lines: list[str]) -> str:
-    """The delimiter that cuts most lines into the same number of cells, of which most are numbers."""
+def _detect_delimiter(lines: list[str], expected: Expectation | None) -> str:
+    """The delimiter that sets a model's names apart; or else one that cuts most lines alike, into some numbers."""
     lines = [line for line in lines if line.strip()][:120]
     lines = lines[: max(10, 200_000 // max(map(len, lines), default=1))]
+    if expected and expected.named and len(expected.kinds) <= _MOST_NAMES_TO_SEEK:
+        for delimiter in _DELIMITERS:
+            if expected.name_keys <= set(map(name_key, next(_split(lines[:1], delimiter), []))):
+                return delimiter
 
     def merit(delimiter: str) -> tuple[bool, bool]:
         rows = [next(_split([line], delimiter), []) for line in lines]

@@ -1,162 +1,128 @@
-"""Find the header and the columns in the first rows of a sheet or text file."""
+"""Where the table lies in a sheet or text file: its header, its columns and its first row."""
 
 import itertools
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
 from fastswarm.limits import MAX_COLUMNS, require_at_most
 from fastswarm.settings.reading import ReadSettings
-from fastswarm.tables.cells import MISSING_AMONG_NUMBERS
-from fastswarm.tables.dates import DATE, TIME
-from fastswarm.tables.reading.numbers import decimal_marks, is_bare_number, looks_numeric, tidy
+from fastswarm.tables.expectation import Expectation, Naming
+from fastswarm.tables.frames import made_up_name
+from fastswarm.tables.numbers import THREE_PLACES, decimal_marks
+from fastswarm.tables.reading.header import Row, Sample, count_filled, find_header
 
-Row = list[str]
 SAMPLE_ROWS = 1000
-_EXAMINED_CELLS = 600
-_MOST_PREAMBLE_ROWS = 200
 
 
-@dataclass
+@dataclass(frozen=True)
 class Layout:
-    columns: list[int]  # the file's columns that hold anything
+    columns: list[int]  # the file's columns that belong to the table
     names: list[str]
     header_lines: list[int]  # from 1; the line with the names comes first
     headers: list[Row]  # those lines' cells, for `columns`
     preamble_lines: list[int]
     first_line: int  # of the data
     valued: list[int]  # positions in `columns` that hold numbers or dates
-    decimal_marks: set[str]
+    decimal_marks: frozenset[str]  # those that the first rows prove
+    with_three_places: list[int]  # if they prove none: the positions with numbers such as 1.234
+
+    @property
+    def naming(self) -> Naming:
+        return Naming.GIVEN if self.header_lines else Naming.NONE
 
 
-def is_value(text: str) -> bool:
-    return looks_numeric(text) or bool(DATE.fullmatch(tidy(text)) or TIME.fullmatch(text))
+def find_layout(lines: list[Row], settings: ReadSettings, expected: Expectation | None, is_sheet: bool) -> Layout:
+    """`lines` are the file's first ones, as cells."""
+    sample = _sample(lines, settings)
+    header_lines = _header_lines(sample, settings, expected)
+    titles = itertools.takewhile(lambda line: sample.is_title(sample.rows[line], expected), sample.rows)
+    first_line = max(header_lines or titles, default=0) + 1
+    data = {line: row for line, row in sample.rows.items() if line >= first_line}
+    headers = [sample.rows[line] for line in header_lines]
 
-
-def _is_word(text: str) -> bool:
-    return text.lower() not in MISSING_AMONG_NUMBERS and not is_value(text)
-
-
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
-
-
-def find_layout(sample: list[Row], settings: ReadSettings) -> Layout:
-    width = max(map(len, sample), default=0)
-    require_at_most(width, MAX_COLUMNS, "columns", "are the samples in columns? Put one sample in each row")
-    rows = {
-        line: [cell.strip() for cell in row] + [""] * (width - len(row))
-        for line, row in enumerate(sample, 1)
-        if line not in settings.skip_lines and any(map(str.strip, row))
-    }
-    if not rows:
-        raise ValueError("it is empty")
-    body = list(rows.values())[len(rows) // 2 :]
-    body = body[:: max(1, len(body) // max(20, _EXAMINED_CELLS // width))]
-    valued = [c for c in range(width) if sum(1 if is_value(r[c]) else -_is_word(r[c]) for r in body) > 0]
-
-    if settings.header_row == "auto":
-        header_lines = _find_header(rows, body, valued)
-    elif settings.header_row and settings.header_row not in rows:
-        raise ValueError(f"--header-row is {settings.header_row}, but that line is empty")
-    else:
-        header_lines = [settings.header_row] * bool(settings.header_row)
-    if header_lines:
-        first_line = max(header_lines) + 1
-    else:
-        titles = itertools.takewhile(lambda line: _is_title(rows[line], body), rows)
-        first_line = max(titles, default=0) + 1
-    table = {line: row for line, row in rows.items() if line >= first_line or line in header_lines}
     # A line with more cells than the others is damaged, and adds no column.
-    usual = Counter(len(sample[line - 1]) for line in table).most_common(1)[0][0] if table else 0
-    width = max([usual, *(len(sample[line - 1]) for line in header_lines)])
-    full = [row for row in table.values() if _filled(row) > 1] or list(table.values())
-    columns = [c for c in range(width) if any(row[c] for row in full)]
-    if not columns:
-        raise ValueError("it has no data rows")
+    widths = Counter(len(lines[line - 1]) for line in sorted([*header_lines, *data]))
+    usual = [width for width, _ in widths.most_common(1)]
+    width = max(usual + [len(lines[line - 1]) for line in header_lines], default=0)
+    columns = _filled_columns([*headers, *data.values()], width)
+    if expected and not header_lines:
+        columns = _expected_columns(columns, width, expected, is_sheet)
+    headers = [[row[c] for c in columns] for row in headers]
     positions = {column: position for position, column in enumerate(columns)}
-    headers = [[rows[line][c] for c in columns] for line in header_lines]
+    valued = {positions[column]: column for column in sample.valued if column in positions}
+
+    examined = sample.thinned(list(data.values()))
+    marks = decimal_marks(row[c] for row in sample.body for c in sample.valued)
+    marks = marks or decimal_marks(row[c] for row in examined for c in sample.valued)
+    three_places = [
+        p for p, c in valued.items() if not marks and any(re.fullmatch(THREE_PLACES, r[c]) for r in examined)
+    ]
     return Layout(
         columns=columns,
         names=_unique_names(headers, len(columns)),
         header_lines=header_lines,
         headers=headers,
-        preamble_lines=[line for line in rows if line < first_line and line not in header_lines],
+        preamble_lines=[line for line in sample.rows if line < first_line and line not in header_lines],
         first_line=first_line,
-        valued=[positions[column] for column in valued if column in positions],
-        decimal_marks=decimal_marks(row[c] for row in body for c in valued),
+        valued=list(valued),
+        decimal_marks=marks,
+        with_three_places=three_places,
     )
 
 
-def _is_title(row: Row, body: list[Row]) -> bool:
-    first = next(filter(None, row))
-    return first.startswith("#") or (2 * _filled(row) <= max(map(_filled, body)) and _is_word(first))
+def _sample(lines: list[Row], settings: ReadSettings) -> Sample:
+    width = max(map(len, lines), default=0)
+    require_at_most(width, MAX_COLUMNS, "columns", "are the samples in columns? Put one sample in each row")
+    rows = {
+        line: [cell.strip() for cell in row] + [""] * (width - len(row))
+        for line, row in enumerate(lines, 1)
+        if line not in settings.skip_lines and any(map(str.strip, row))
+    }
+    if not rows:
+        raise ValueError("it is empty")
+    return Sample(rows)
 
 
-def _find_header(rows: dict[int, Row], body: list[Row], valued: list[int]) -> list[int]:
-    usual = sorted(map(_filled, body))[len(body) // 2]
-    top = [line for line in itertools.islice(rows, _MOST_PREAMBLE_ROWS) if not _is_comment(rows[line], usual)]
-    wide = [line for line in top if 2 * _filled(rows[line]) > usual or _filled(rows[line]) == usual]
-    if not wide:
+def _header_lines(sample: Sample, settings: ReadSettings, expected: Expectation | None) -> list[int]:
+    if settings.header_row == "auto":
+        return find_header(sample, expected)
+    if settings.header_row == 0:
         return []
-    if not valued:  # all text: names are the cells that never come again
-        first, *others = (rows[line] for line in wide)
-        return [] if any(cell and cell == other[c] for c, cell in enumerate(first) for other in others) else wide[:1]
-    with_units = {c for c in valued if not any(is_bare_number(row[c]) for row in body)}
-
-    def is_names(row: Row) -> bool:
-        cells = [(row[c], c) for c in valued if row[c].lower() not in MISSING_AMONG_NUMBERS]
-        words = sum(_is_word(cell) or not (is_bare_number(cell) or c in with_units) for cell, c in cells)
-        return 2 * words > len(cells)
-
-    def is_data(row: Row) -> bool:
-        return not is_names(row) and 2 * sum(is_value(row[c]) for c in valued) >= len(valued)
-
-    solid = next((line for line in wide if is_data(rows[line])), max(rows) + 1)
-    candidates = [line for line in wide if line < solid and is_names(rows[line])]
-    if not candidates:
-        return [solid] if solid in rows and _is_numbered_header(rows[solid], body, valued) else []
-    run = [candidates[-1]]
-    while run[0] - 1 in candidates:
-        run.insert(0, run[0] - 1)
-
-    # Units under the names may be sparse; a row of group titles above them has fewer different cells.
-    def is_units(line: int) -> bool:
-        return line in rows and (is_names(rows[line]) or set(rows[line]) <= {"", "-", "/", "—"})
-
-    run += itertools.takewhile(is_units, range(run[-1] + 1, solid))
-    names = max(run, key=lambda line: len(set(rows[line]) - {""}))
-    return [names, *(line for line in run if line != names)]
+    if settings.header_row not in sample.rows:
+        raise ValueError(f"--header-row is {settings.header_row}, but that line is empty")
+    return [settings.header_row]
 
 
-def _is_comment(row: Row, usual: int) -> bool:
-    return row[0].startswith("#") and _filled(row) < usual
+def _filled_columns(rows: list[Row], width: int) -> list[int]:
+    """A lone cell may be a remark beside the table, so it adds no column."""
+    full = [row for row in rows if count_filled(row) > 1] or rows
+    columns = [c for c in range(width) if any(row[c] for row in full)]
+    if not columns:
+        raise ValueError("it has no data rows")
+    return columns
 
 
-def _is_numbered_header(row: Row, body: list[Row], valued: list[int]) -> bool:
-    """Names that are numbers, such as 0, 1, 2 or wavelengths, run in order where the data does not."""
+def _expected_columns(filled: list[int], width: int, expected: Expectation, is_sheet: bool) -> list[int]:
+    """Without a header, a column that is missing in every row still has to keep its place.
 
-    def numbers(cells: Row) -> list[float]:
-        return [float(cells[c]) for c in valued if cells[c].replace(".", "", 1).isdecimal()]
-
-    def in_order(values: list[float]) -> bool:
-        pairs = list(itertools.pairwise(values))
-        return bool(pairs) and (all(a < b for a, b in pairs) or all(a > b for a, b in pairs))
-
-    own = numbers(row)
-    counts = len(own) >= 3 and own == list(range(len(own))) and not any("." in row[c] for c in valued)
-    needed = 2 if any(_is_word(row[c]) for c in valued) else 3 if counts else 8
-    return (
-        len(own) >= needed and in_order(own) and not any(in_order(numbers(other)) for other in body if other is not row)
-    )
+    A table may start anywhere on a sheet, but in a text file an empty cell was written on purpose.
+    """
+    everything = list(range(width))
+    span = list(range(filled[0], filled[-1] + 1))
+    counts = {len(order) for order in expected.orders}
+    choices = (span, everything) if is_sheet else (everything, span)
+    return next((columns for columns in choices if len(columns) in counts), filled)
 
 
 def _unique_names(headers: list[Row], count: int) -> list[str]:
     names = []
     seen = Counter[str]()
     for position in range(count):
-        written = next((row[position] for row in headers if row[position]), f"column{position + 1}")
-        name = base = " ".join(unicodedata.normalize("NFC", written).split())
+        written = next((row[position] for row in headers if row[position]), made_up_name(position))
+        base = " ".join(unicodedata.normalize("NFC", written).split())
+        name = base
         while name in seen:
             seen[base] += 1
             name = f"{base}_{seen[base] + 1}"

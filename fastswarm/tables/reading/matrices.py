@@ -16,9 +16,12 @@ _PAIRS = (
 )
 
 
-def read_npy(path: Path, settings: ReadSettings) -> pd.DataFrame:
+def read_npy(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, bool]:
+    """The table, and whether the file names its columns."""
     matrix = np.lib.format.open_memmap(path, mode="r")
-    return pd.DataFrame(matrix) if matrix.dtype.names else _frame(matrix.T if settings.transpose else matrix, "column")
+    if matrix.dtype.names:
+        return pd.DataFrame(matrix), True
+    return _frame(matrix.T if settings.transpose else matrix, "column"), False
 
 
 def read_mat(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
@@ -28,27 +31,32 @@ def read_mat(path: Path, settings: ReadSettings) -> tuple[pd.DataFrame, dict[str
     if not 0 < len(names) <= 2 or set(names) - matrices.keys():
         shapes = ", ".join(f"{name} ({'x'.join(map(str, matrix.shape))})" for name, matrix in matrices.items())
         raise ValueError(f"pass --variable NAME, or --variable INPUTS,TARGETS; its matrices are: {shapes or 'none'}")
-    inputs, *targets = (matrices[name] for name in names)
-    in_columns = settings.transpose or len(inputs) == 1
-    if targets and not in_columns:
-        # Samples run along the dimension that inputs and targets share.
-        shared = [axis for axis in (0, 1) if inputs.shape[axis] in targets[0].shape]
-        in_columns = max(shared, key=lambda axis: inputs.shape[axis], default=0) == 1
-    elif not targets and names[0].lower() in {"p", "pt", "p_train", "p_test"}:
-        in_columns = True
-    frame = _frame(inputs.T if in_columns else inputs, names[0] if targets else "column")
+    inputs = matrices[names[0]]
+    targets = matrices[names[1]] if len(names) == 2 else None
+    in_columns = settings.transpose or _samples_in_columns(names[0], inputs, targets)
+    frame = _frame(inputs.T if in_columns else inputs, "column" if targets is None else names[0])
     facts = {"variables": ", ".join(names), "samples in": "columns" if in_columns else "rows"}
-    if not targets:
+    if targets is None:
         return frame, facts, []
-    answers = targets[0].T if targets[0].shape[in_columns] == len(frame) and in_columns else targets[0]
-    answers = answers if len(answers) == len(frame) else answers.T
-    if len(answers) != len(frame):
+    ways = (targets.T, targets) if in_columns else (targets, targets.T)
+    answers = next((way for way in ways if len(way) == len(frame)), None)
+    if answers is None:
         raise ValueError(f"{names[0]} and {names[1]} do not have the same number of samples")
     if answers.shape[1] > 1 and np.isin(answers, (0, 1)).all() and (answers.sum(axis=1) == 1).all():
         answers = answers.argmax(axis=1)[:, None] + 1
         facts["one-hot targets"] = "read as classes from 1"
     columns = _frame(answers, names[1]) if answers.shape[1] > 1 else pd.DataFrame({names[1]: answers[:, 0]})
     return pd.concat([frame, columns], axis=1), facts, list(columns)
+
+
+def _samples_in_columns(name: str, inputs: np.ndarray, targets: np.ndarray | None) -> bool:
+    if len(inputs) == 1:
+        return True
+    if targets is None:
+        return name.lower() in {"p", "pt", "p_train", "p_test"}
+    # Samples run along the dimension that inputs and targets share.
+    shared = [axis for axis in (0, 1) if inputs.shape[axis] in targets.shape]
+    return max(shared, key=lambda axis: inputs.shape[axis], default=0) == 1
 
 
 def _load_mat(path: Path) -> dict[str, np.ndarray]:

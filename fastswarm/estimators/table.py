@@ -1,0 +1,88 @@
+"""What the regressor and the classifier share: taking a table, fitting it, and reading new rows."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_consistent_length
+
+from fastswarm.estimators.base import SwarmEstimator
+from fastswarm.estimators.inputs import as_table
+from fastswarm.model.head import Head
+from fastswarm.model.rows import Rows
+from fastswarm.model.schema import Encoded, Features, Schema
+from fastswarm.model.table_model import TableModel, Target
+from fastswarm.settings.seeds import resolve_seed
+from fastswarm.wording import say
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """y, as training takes it."""
+
+    target: Target
+    head: Head
+    values: np.ndarray  # the targets, or class indices
+    row_weights: np.ndarray | None
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class TableEstimator(SwarmEstimator[TableModel]):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.model_.predictions(self._outputs(X))
+
+    def scaled_inputs(self, X: Any) -> np.ndarray:
+        """What the networks in `members_` and `start_` take as input."""
+        return Rows(self.encode(X).columns, self.model_.committee.all_inputs).read(self._team())
+
+    def far_outside(self, X: Any) -> np.ndarray:
+        """For each row, whether a feature lies more than its training range beyond that range."""
+        return self.model_.far_outside(self.encode(X).columns)
+
+    def encode(self, X: Any) -> Encoded:
+        """X as the model's numeric columns."""
+        schema = self.model_.schema
+        table = as_table(X, self)
+        if isinstance(table, np.ndarray) and table.shape[1] != self.n_features_in_:
+            expected = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
+            raise ValueError(f"X has {table.shape[1]} features, but {expected}")
+        return schema.encode(table)
+
+    def _outputs(self, X: Any) -> np.ndarray:
+        rows = self.encode(X)
+        if rows.unseen:
+            warnings.warn(say(rows.unseen), stacklevel=3)
+        return self.model_.outputs(rows, self._team())
+
+    def _fit(self, X: Features, answers: Answers, groups: Any) -> Self:
+        from fastswarm.training.fit import fit_problem  # noqa: PLC0415 (predicting must not import training)
+        from fastswarm.training.prepare import Problem  # noqa: PLC0415
+
+        settings = self._settings_type.taken_from(self)
+        targets = answers.values
+        weights = answers.row_weights
+        check_consistent_length(X, targets, weights, groups)
+        if groups is not None:
+            groups = pd.factorize(np.asarray(groups).ravel(), use_na_sentinel=False)[0]
+        if weights is not None and not weights.all():  # rows without weight must not even affect the scaling
+            if not weights.any():
+                raise ValueError("every row's weight is zero")
+            kept = weights > 0
+            X = X[kept]
+            targets = targets[kept]
+            weights = weights[kept]
+            groups = None if groups is None else groups[kept]
+        schema = Schema.fit(X)
+        if unused := [f"{feature.name!r} ({feature.kind})" for feature in schema.features if not feature.used]:
+            warnings.warn(f"not used as features: {', '.join(unused)}", stacklevel=3)
+        problem = Problem(schema.encode(X).columns, schema.levels, targets, answers.head, weights, groups)
+        fit = fit_problem(problem, settings, resolve_seed(settings.random_state), [f.name for f in schema.used])
+        model = TableModel(schema, answers.target, fit.ranges, fit.committee, fit.calibration, fit.record)
+        return self._finish_fit(model)

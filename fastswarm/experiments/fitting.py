@@ -1,0 +1,39 @@
+"""Build an estimator for some data, fit it and score it. Single runs and studies do this alike."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+import fastswarm.training.fit  # noqa: F401 (so that no run's time includes loading it)
+from fastswarm.estimators.loading import estimator_class
+from fastswarm.experiments.metrics import score
+from fastswarm.experiments.series import Series
+from fastswarm.report.scores import Scores
+from fastswarm.tables.dataset import Dataset
+from fastswarm.training.automatic import trainers
+
+Data = Dataset | Series
+
+
+def make_estimator(model: str, recipe: str, parameters: Mapping[str, Any], data: Data) -> Any:
+    """An estimator with checked settings, whose kernels are ready."""
+    kind = estimator_class(model, data.task)
+    if foreign := parameters.keys() - kind().get_params().keys():
+        raise ValueError(f"{min(foreign)!r} is not a setting of a {data.task} model")
+    if isinstance(data, Dataset) and data.settings.split == "ordered":
+        parameters = {"shuffle": False, **parameters}
+    estimator = kind.from_recipe(recipe, **kind.read(parameters))
+    estimator.set_params(**estimator.read(estimator.get_params()))
+    trainers(estimator)
+    return estimator
+
+
+def fit_rows(estimator: Any, dataset: Dataset, rows: np.ndarray) -> Any:
+    """`estimator` is one of ours, or a `Reference`."""
+    groups = None if dataset.groups is None else dataset.groups[rows]
+    return estimator.fit(dataset.features.iloc[rows], dataset.y.iloc[rows], groups=groups)
+
+
+def score_rows(dataset: Dataset, rows: np.ndarray, predicted: np.ndarray, classes: np.ndarray | None) -> Scores:
+    return score(dataset.targets.iloc[rows], predicted, classes)

@@ -1,0 +1,1 @@
+"""One module for each reference model, whose `build(classifies, several_targets, seed)` makes it."""

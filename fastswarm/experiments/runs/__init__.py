@@ -1,0 +1,1 @@
+"""One fit, forecast or prediction, and the files that it leaves."""

@@ -1,0 +1,99 @@
+"""`fastswarm predict`: a file's rows with their predictions, or the forecast that follows a file's history."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fastswarm.experiments.runs.columns import beside, forecast_table, prediction_columns
+from fastswarm.kernels.machine.parallel import Team
+from fastswarm.model.file import SavedModel
+from fastswarm.model.schema import Encoded
+from fastswarm.model.series_model import SeriesModel
+from fastswarm.model.table_model import TableModel
+from fastswarm.notes import FarRows, MissingFeatures, Note, UnseenCategories
+from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.reading.source import Reading, Source
+from fastswarm.tables.writing import with_numbers, write_table
+
+_MOST_UNSEEN_LABELS = 10  # of one column, to name
+
+
+@dataclass(frozen=True)
+class Written:
+    rows: int
+    notes: list[Note]
+    far_outside: int = 0
+
+
+def predict_file(saved: SavedModel, data: Path, out: Path, settings: ReadSettings, coverage: float | None) -> Written:
+    if isinstance(saved.model, SeriesModel):
+        return _forecast(saved.model, saved.parameters.get("date"), data, out, settings, coverage)
+    return _predict(saved.model, data, out, settings, coverage)
+
+
+def _forecast(
+    model: SeriesModel, date: str | None, data: Path, out: Path, settings: ReadSettings, coverage: float | None
+) -> Written:
+    reading = Source(data, settings, model.expectation).read()
+    found = [name for name in model.expectation.kinds if name in reading.frame]
+    reading.require_sound(found or reading.frame.columns)
+    timeline = model.timeline(reading.frame, date)
+    table = forecast_table(model, timeline, Team(), coverage)
+    write_table(out, table)
+    return Written(len(table), reading.notes + timeline.notes)
+
+
+def _predict(model: TableModel, data: Path, out: Path, settings: ReadSettings, coverage: float | None) -> Written:
+    """A part at a time, so that memory does not grow with the file."""
+    source = Source(data, settings, model.expectation)
+    tally = _Tally()
+    team = Team()
+
+    def parts() -> Iterator[pd.DataFrame]:
+        for reading, verbatim in source.parts():
+            reading.require_sound(reading.frame.columns)
+            rows = model.schema.encode(reading.frame)
+            tally.add(model, reading, rows)
+            if source.is_text and out.suffix.lower() == ".xlsx":
+                verbatim = with_numbers(verbatim, source.by_own_names(reading.frame))  # noqa: PLW2901
+            yield beside(verbatim, prediction_columns(model, model.outputs(rows, team), coverage))
+        if not tally.rows:
+            raise ValueError(f"{data} has no data rows")
+
+    write_table(out, parts())
+    return Written(tally.rows, source.left_out + tally.notes(), len(tally.far_lines))
+
+
+@dataclass
+class _Tally:
+    """What is odd about the rows so far."""
+
+    rows: int = 0
+    with_missing: int = 0
+    unseen: UnseenCategories = field(default_factory=lambda: UnseenCategories(0, {}))
+    far_lines: list[int] = field(default_factory=list)
+    of_columns: dict[Note, None] = field(default_factory=dict)  # every part may repeat these
+
+    def add(self, model: TableModel, reading: Reading, rows: Encoded) -> None:
+        self.rows += len(reading.frame)
+        self.of_columns |= dict.fromkeys(reading.notes)
+        self.far_lines += reading.frame.index[model.far_outside(rows.columns)].tolist()
+        self.with_missing += int(np.any([np.isnan(vector) for vector in rows.columns.vectors], axis=0).sum())
+        if rows.unseen:
+            labels = dict(self.unseen.labels)
+            for column, more in rows.unseen.labels.items():
+                labels[column] = list(dict.fromkeys([*labels.get(column, ()), *more]))[:_MOST_UNSEEN_LABELS]
+            self.unseen = replace(self.unseen, rows=self.unseen.rows + rows.unseen.rows, labels=labels)
+
+    def notes(self) -> list[Note]:
+        notes = list(self.of_columns)
+        if self.far_lines:
+            notes.append(FarRows(self.far_lines))
+        if self.unseen.rows:
+            notes.append(self.unseen)
+        if self.with_missing:
+            notes.append(MissingFeatures(self.with_missing))
+        return notes

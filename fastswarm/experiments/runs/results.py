@@ -1,0 +1,106 @@
+"""A finished run, and the files that it becomes."""
+
+import platform
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fastswarm import __version__
+from fastswarm.experiments.evidence import thinned
+from fastswarm.experiments.runs.folder import RECORD
+from fastswarm.experiments.runs.request import Request
+from fastswarm.files import to_json, write_text
+from fastswarm.kernels.machine import host
+from fastswarm.kernels.machine.parallel import usable_cores
+from fastswarm.model.file import Model
+from fastswarm.notes import Note
+from fastswarm.report.findings import findings
+from fastswarm.report.records import RUN_FORMAT_VERSION, DataAccount, LossCurve, RunReport, write_report
+from fastswarm.report.run_page import run_page
+from fastswarm.tables.writing import write_table
+from fastswarm.wording import worded
+
+
+@dataclass(frozen=True)
+class Outcome:
+    estimator: Any
+    report: RunReport
+    tables: dict[str, pd.DataFrame]  # by file name
+    fit_seconds: float
+    notes: list[Note] = field(default_factory=list)  # those that came up after the data was read
+
+
+def data_account(targets: Sequence[str], notes: Sequence[Note], suspicions: Sequence[Note]) -> DataAccount:
+    return DataAccount(list(targets), worded(notes), worded(suspicions))
+
+
+def make_report(model: Model, **results: Any) -> RunReport:
+    """`results` are the report's fields apart from its findings and what the model knows of its own fit."""
+    record = model.record
+    epochs = thinned(len(record.loss_curve))
+    report = RunReport(
+        task=model.task,
+        seed=record.seed,
+        settings=record.settings,
+        facts=record.facts,
+        history=record.history.iloc[thinned(len(record.history))].to_dict("list"),
+        loss=LossCurve((epochs + 1).tolist(), record.loss_curve[epochs].tolist()),
+        **results,
+    )
+    return replace(report, findings=findings(report))
+
+
+def write_run(folder: Path, outcome: Outcome, request: Request, data_hash: str, figures: str) -> list[Note]:
+    report = outcome.report
+    outcome.estimator.save(folder / "model.npz")
+    for name, table in (outcome.tables | {"history.csv": outcome.estimator.history_}).items():
+        write_table(folder / name, table)
+    write_text(folder / "metrics.json", to_json(metrics_record(report)))
+    write_report(folder, report)
+    began = time.perf_counter()
+    page = run_page(report)
+    try:
+        notes = page.write(folder, "none" if report.facts.interrupted else figures)
+    except KeyboardInterrupt:  # keep the model; `fastswarm report` can draw the figures later
+        notes = page.write(folder, "none")
+    record = {
+        "seed": report.seed,
+        "task": report.task,
+        "interrupted": report.facts.interrupted,
+        "request": asdict(request),
+        "data_sha256": data_hash,
+        "resolved_settings": report.settings,
+        **asdict(report.facts),
+        "seconds": {"fit": outcome.fit_seconds, **report.facts.seconds, "report": time.perf_counter() - began},
+        **_environment(),
+    }
+    write_text(folder / RECORD, to_json(record))
+    return notes
+
+
+def metrics_record(report: RunReport) -> dict[str, Any]:
+    """The content of metrics.json."""
+    return {
+        "task": report.task,
+        "seed": report.seed,
+        "rows": asdict(report.rows),
+        "baselines": report.baselines,
+        **report.scores_as_json(),
+        "interrupted": report.facts.interrupted,
+    }
+
+
+def _environment() -> dict[str, Any]:
+    libraries = {name: version(name) for name in ("numba", "numpy", "pandas", "scikit-learn")}
+    return {
+        "format_version": RUN_FORMAT_VERSION,
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": {"fastswarm": __version__, "python": platform.python_version(), **libraries},
+        "cpu": {"name": host.CPU_NAME, "machine": platform.machine(), "lanes": host.LANES, "cores": usable_cores()},
+    }

@@ -1,0 +1,71 @@
+"""One `fit` or `forecast`, from a new or a recorded request to its folder."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from fastswarm.experiments.fitting import Data, fit_rows, make_estimator
+from fastswarm.experiments.runs import folder
+from fastswarm.experiments.runs.request import Overrides, Request, read_recorded_run
+from fastswarm.experiments.runs.results import Outcome, write_run
+from fastswarm.experiments.runs.series_run import assess_on_series
+from fastswarm.experiments.runs.table_run import assess_on_table
+from fastswarm.experiments.series import Series, load_series
+from fastswarm.notes import Note
+from fastswarm.settings.reading import DataSettings
+from fastswarm.tables.loading import load_dataset
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run whose data has been read and whose folder is free."""
+
+    request: Request
+    data: Data
+    out: Path
+    overwrite: bool
+
+    @classmethod
+    def prepare(cls, given: Overrides, config: Path | None, forecasts: bool, out: Path | None, overwrite: bool) -> Self:
+        """`given` overrides what the run.json `config` records."""
+        recorded = read_recorded_run(config) if config else None
+        request = (recorded.request if recorded else Request("")).overridden(given)
+        settings = DataSettings(**DataSettings.read(request.data_settings))
+        out = out or folder.unused_folder("fastswarm-run")
+        folder.require_free(out, overwrite, [request.data, settings.test])
+        if recorded:
+            forecasts = recorded.task == Series.task
+        path = given.data or request.data
+        data = load_series(path, settings, request.parameters) if forecasts else load_dataset(path, settings)
+        if recorded and not (given.data or given.data_settings) and not data.hashes_to(recorded.data_sha256):
+            raise ValueError(f"{request.data} has changed since that run; name it as DATA to train on it anyway")
+        return cls(request, data, out, overwrite)
+
+    def finish(self, figures: str, verbose: bool) -> tuple[Outcome, list[Note]]:
+        """Do it and write its folder. The notes are those that came up after the data was read."""
+        outcome = perform(self.request, self.data, verbose)
+        with folder.staged(self.out, self.overwrite) as stage:
+            notes = write_run(stage, outcome, self.request, self.data.fingerprint, figures)
+        return outcome, outcome.notes + notes
+
+
+def perform(request: Request, data: Data, verbose: bool = False) -> Outcome:
+    """Ctrl-C during training does not raise: the result is the best model so far, marked as interrupted."""
+    estimator = make_estimator(request.model, request.recipe, request.parameters | {"verbose": verbose}, data)
+    if isinstance(data, Series):
+        seconds = _timed(estimator, lambda: estimator.fit(data.head(data.train_steps)))
+        return assess_on_series(estimator, data, request.data, seconds)
+    train, test = data.split(estimator.random_state)
+    seconds = _timed(estimator, lambda: fit_rows(estimator, data, train))
+    return assess_on_table(estimator, data, (train, test), request.data, seconds)
+
+
+def _timed(estimator: Any, fit: Any) -> float:
+    began = time.perf_counter()
+    try:
+        fit()
+    except KeyboardInterrupt:
+        if not hasattr(estimator, "model_"):
+            raise
+    return time.perf_counter() - began

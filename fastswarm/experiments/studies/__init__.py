@@ -1,0 +1,1 @@
+"""Many trials of methods, settings and seeds: compare, sweep and batch."""

@@ -1,0 +1,91 @@
+"""`fastswarm.batch`: tables x methods x settings x seeds, from a plan file."""
+
+import itertools
+import math
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fastswarm.experiments.studies.pages import label_columns, write_summary
+from fastswarm.experiments.studies.runner import Runner
+from fastswarm.experiments.studies.study import Study
+from fastswarm.files import StrPath
+from fastswarm.limits import require_at_most
+from fastswarm.settings.experiments import MAX_RUNS, sort_settings
+
+
+def batch(
+    plan: StrPath | Mapping[str, Any],
+    out: StrPath | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    verbose: bool = False,
+) -> pd.DataFrame:
+    """Check a whole plan (a TOML file, or its contents), do the runs that `out` lacks, and return one row per run.
+
+    A failed run has an `error`. With `dry_run`, the runs are only listed. docs/experiments.md gives the format.
+    """
+    try:
+        contents = dict(plan) if isinstance(plan, Mapping) else tomllib.loads(Path(plan).read_text("utf-8-sig"))
+        study, shared = _expand(contents, Path() if isinstance(plan, Mapping) else Path(plan).parent)
+    except ValueError as error:
+        raise ValueError(f"{'the plan' if isinstance(plan, Mapping) else plan}: {error}") from error
+    study.warn_about_data()
+    if dry_run:
+        return pd.DataFrame([trial.labels() for trial in study.trials])
+    arguments = {"jobs": jobs, "scheduler": scheduler, "overwrite": overwrite}
+    given = {name: value for name, value in arguments.items() if value}
+    runner = Runner(study.tables, sort_settings({"jobs": -1} | shared | given).experiment, out, verbose)
+    runs = runner.publish(study.trials, runner.results(study.trials))
+    if out is not None and runs["error"].isna().any():
+        write_summary(runs, label_columns(runs), Path(out))
+    return runs
+
+
+def _part(contents: dict[str, Any], key: str, kind: type, default: Any) -> Any:
+    value = contents.pop(key, default)
+    if not isinstance(value, kind):
+        raise ValueError(f"{key} must be a {'list' if kind is list else 'table of keys'}")
+    return value
+
+
+def _expand(contents: dict[str, Any], folder: Path) -> tuple[Study, dict[str, Any]]:
+    """The study that a plan describes, and the settings that its tables share."""
+    tables = _part(contents, "tables", list, [])
+    methods = _part(contents, "methods", list, [None])
+    grid = _part(contents, "grid", dict, {})
+    shared = _part(contents, "settings", dict, {}) | contents
+    if not (tables and methods and all(isinstance(values, list) and values for values in grid.values())):
+        raise ValueError("it needs a list of tables; methods, and each setting in [grid], must be lists with values")
+    require_at_most(math.prod(map(len, grid.values())), MAX_RUNS, "combinations of settings", "split the plan")
+    first_values = {name: values[0] for name, values in grid.items()}
+    if others := grid.keys() - sort_settings(first_values).parameters.keys():
+        raise ValueError(f"[grid] takes settings of the model, which {min(others)!r} is not")
+    study = Study()
+    settings_of = {}
+    for entry in tables:
+        data, name, settings = _table(entry, shared, folder)
+        label = study.add_table(data, settings | first_values, name)  # a horizon in the grid makes it a series
+        settings_of[label] = settings
+    for (label, settings), values in itertools.product(settings_of.items(), itertools.product(*grid.values())):
+        study.add_trials(label, methods, settings, dict(zip(grid, values, strict=True)))
+    return study, shared
+
+
+def _table(entry: Any, shared: dict[str, Any], folder: Path) -> tuple[Path | pd.DataFrame, str | None, dict[str, Any]]:
+    """An entry's data, name and settings. Its paths are relative to `folder`."""
+    own = dict(entry) if isinstance(entry, dict) else {"path": entry}
+    path = own.pop("path", None)
+    name = own.pop("name", None)
+    if not isinstance(path, str | Path | pd.DataFrame):
+        raise ValueError("each table needs a path")
+    settings = shared | own
+    if isinstance(settings.get("test"), str):
+        settings["test"] = str(folder / settings["test"])
+    return path if isinstance(path, pd.DataFrame) else folder / path, name, settings

@@ -1,0 +1,96 @@
+"""Turn tables, methods, settings and seeds into checked trials."""
+
+import itertools
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fastswarm.experiments.fitting import Data
+from fastswarm.experiments.series import Series, load_series
+from fastswarm.experiments.studies.methods import resolve_method
+from fastswarm.experiments.studies.trial import Trial
+from fastswarm.files import to_bytes
+from fastswarm.limits import require_at_most
+from fastswarm.settings.experiments import MAX_RUNS, ExperimentSettings, names_of, sort_settings
+from fastswarm.settings.network import ClassifierSettings, NetworkSettings
+from fastswarm.tables.loading import load_dataset
+from fastswarm.wording import worded
+
+_CLASS_ONLY = names_of(ClassifierSettings) - names_of(NetworkSettings)
+
+
+@dataclass
+class Study:
+    tables: dict[str, Data] = field(default_factory=dict)
+    trials: list[Trial] = field(default_factory=list)
+
+    def add_table(self, data: Any, settings: Mapping[str, Any], name: str | None = None) -> str:
+        """Read a table; returns its label. With a `horizon`, it is a series to forecast."""
+        sorted_settings = sort_settings(settings)
+        stem = name or ("table" if isinstance(data, pd.DataFrame) else to_bytes(Path(data).stem).decode())
+        labels = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
+        label = next(label for label in labels if label not in self.tables)
+        if "horizon" in sorted_settings.parameters:
+            self.tables[label] = load_series(data, sorted_settings.data, sorted_settings.parameters)
+        else:
+            self.tables[label] = load_dataset(data, sorted_settings.data)
+        return label
+
+    def add_trials(
+        self, table: str, methods: Sequence[Any], settings: Mapping[str, Any], varied: Mapping[str, Any] | None = None
+    ) -> list[Trial]:
+        """Add each method's trials over the folds and seeds."""
+        experiment, _, parameters = sort_settings({**settings, **(varied or {})})
+        data = self.tables[table]
+        if data.task != "classification" and any(other.task == "classification" for other in self.tables.values()):
+            parameters = {name: value for name, value in parameters.items() if name not in _CLASS_ONLY}
+        _require_design_fits(experiment, data)
+        folds = range(experiment.k_fold) if experiment.k_fold else [None]
+        seeds = dict.fromkeys(experiment.seeds)
+        require_at_most(len(self.trials) + len(methods) * len(folds) * len(seeds), MAX_RUNS, "runs", "split the plan")
+        resolved = [resolve_method(method, experiment, parameters, data) for method in methods]
+        if len({method.label for method in resolved}) < len(resolved):
+            raise ValueError("a method is listed twice")
+        final_only = experiment.repeat == "final"
+        if final_only and not all(method.has_one_start for method in resolved):
+            raise ValueError("repeat='final' needs methods with one searched start: a recipe, without references")
+        shown = sort_settings(varied or {}).parameters
+        has_one_split = final_only or experiment.splits == "fixed"
+        trials = [
+            Trial(
+                table=table,
+                method=method.label,
+                model=method.model,
+                parameters=method.parameters,
+                varied=shown,
+                seed=seed,
+                split_seed=0 if has_one_split else seed,
+                fold=fold,
+                k_fold=experiment.k_fold,
+                final_only=final_only,
+            )
+            for method, fold, seed in itertools.product(resolved, folds, seeds)
+        ]
+        self.trials += trials
+        return trials
+
+    def warn_about_data(self) -> None:
+        for name, data in self.tables.items():
+            for text in worded(data.notes + data.suspicions):
+                warnings.warn(f"{name}: {text}", stacklevel=3)
+
+
+def _require_design_fits(experiment: ExperimentSettings, data: Data) -> None:
+    k_fold = experiment.k_fold
+    if isinstance(data, Series):
+        if k_fold or experiment.repeat == "final":
+            raise ValueError("k_fold and repeat='final' do not apply to forecasts")
+    elif k_fold:
+        if data.own_test_rows or data.settings.split == "ordered":
+            raise ValueError("k_fold cannot be combined with a test file or an ordered split")
+        if len(data.splitter(0).folds(k_fold, every_row=True)) < k_fold:
+            raise ValueError(f"there are too few rows or groups for {k_fold} folds")

@@ -1,0 +1,47 @@
+"""One trial of a study: one method on one table with one seed, and what came of it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fastswarm.report.scores import Metrics
+
+
+@dataclass(frozen=True)
+class Trial:
+    table: str
+    method: str
+    model: str  # "network", "elm" or a reference
+    parameters: dict[str, Any]  # all of the estimator's, apart from its seed and threads
+    varied: dict[str, Any] = field(default_factory=dict)  # the settings that label this trial
+    seed: int = 0
+    split_seed: int = 0
+    fold: int | None = None
+    k_fold: int | None = None
+    on_validation: bool = False
+    final_only: bool = False
+
+    def labels(self) -> dict[str, Any]:
+        """Its first columns in runs.csv."""
+        varied = {name: setting_text(value) for name, value in self.varied.items()}
+        labels = {"table": self.table, "method": self.method, **varied, "seed": self.seed}
+        if self.fold is not None:
+            labels["fold"] = self.fold + 1
+        return labels
+
+
+@dataclass(frozen=True)
+class Result:
+    """A failed trial has only an `error`."""
+
+    metrics: Metrics = field(default_factory=dict)
+    evaluations: int | None = None
+    seconds: float | None = None
+    curve: tuple[list[float], list[float]] | None = None  # evaluations, and the best fitness by then
+    error: str | None = None
+
+
+def setting_text(value: Any) -> Any:
+    """A setting as one table cell."""
+    if isinstance(value, tuple):
+        return value[0] if len(value) == 1 else ",".join(map(str, value))
+    return value if isinstance(value, str | int | float) else getattr(value, "__name__", str(value))

@@ -1,0 +1,1 @@
+"""A model for use without Python. Layers and heads give their own forms; these modules put them together."""

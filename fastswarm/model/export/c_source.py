@@ -1,0 +1,93 @@
+"""A model as one C99 file that needs only <math.h> and <string.h>."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import jinja2
+
+from fastswarm.kernels import records
+from fastswarm.model.network import Network
+from fastswarm.model.schema import Schema
+from fastswarm.model.table_model import TableModel
+from fastswarm.tables.cells import label_text
+from fastswarm.tables.labels import folded, missing_keys
+
+_SPACES = "\t\n\v\f\r\u00a0\u3000"
+_IN_ANY_KEY = "0123456789+-.,truefalse"
+_FULL_WIDTH = 0xFEE0  # from an ASCII character to its full-width form
+_SPARE_BYTES = 64  # for the zeros that a number may be padded with
+
+
+def c_source(model: TableModel) -> str:
+    loader = jinja2.PackageLoader("fastswarm.model.export", ".")
+    templates = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    templates.filters |= {"string": _string, "floats": _floats, "statements": _statements}
+    committee = model.committee
+    classes = model.target.classes
+    layers = [layer for member in committee.members for layer in member.network.architecture.layers]
+    return templates.get_template("model.c.jinja").render(
+        schema=model.schema,
+        **_label_tables(model.schema),
+        missing_codes=model.schema.missing_codes,
+        na_numbers=[_double(number) for number in model.schema.spelling.na_numbers],
+        output_names=model.target.names if classes is None else [label_text(label) for label in classes],
+        shapes=records,
+        committee=committee,
+        layer_functions=dict.fromkeys(function for layer in layers for function in layer.c_functions()),
+        most_inputs=max(len(member.inputs) for member in committee.members),
+        widest=max(layer.outputs for layer in layers),
+    )
+
+
+def _label_tables(schema: Schema) -> dict[str, Any]:
+    """What `fastswarm_category` needs to match a label as `Categories` does."""
+    by_place = {place: schema.categories[f.name] for place, f in enumerate(schema.used) if f.labels}
+    labels = [(place, name, code) for place, own in by_place.items() for name, code in own.by_name.items()]
+    keys = [(place, key, code) for place, own in by_place.items() for key, code in own.by_key.items()]
+    marks = sorted(missing_keys(schema.spelling.na_texts))
+    texts = [text for _, text, _ in labels + keys] + marks + [_IN_ANY_KEY]
+    return {
+        "labels": labels,
+        "keys": keys,
+        "missing_keys": marks,
+        "folds": _folds(set("".join(texts))),
+        "text_bytes": max(len(text.encode()) for text in texts) + _SPARE_BYTES,
+    }
+
+
+def _folds(characters: set[str]) -> list[tuple[str, str]]:
+    """The other forms of these characters, each with its plain one. C lowers ASCII letters by itself."""
+    cases = {form for character in characters for form in (character, character.upper(), character.lower())}
+    wide = {chr(ord(form) + _FULL_WIDTH) for form in cases if len(form) == 1 and "!" <= form <= "~"}
+    forms = sorted(form for form in cases | wide if not form.isascii() and folded(form) != form)
+    return [(space, " ") for space in _SPACES] + [(form, folded(form)) for form in forms]
+
+
+def _double(number: float) -> str:
+    if math.isinf(number):
+        return "INFINITY" if number > 0 else "-INFINITY"
+    return repr(float(number))
+
+
+def _string(text: str) -> str:
+    """A C string literal in which nothing can end the string, or start a comment or a trigraph."""
+    safe = (chr(b) if chr(b) in " _-.()" or (b < 128 and chr(b).isalnum()) else f"\\{b:03o}" for b in text.encode())
+    return f'"{"".join(safe)}"'
+
+
+def _floats(values: Iterable[float]) -> str:
+    texts = [f"{value:.8e}f" for value in values]
+    return ",\n    ".join(", ".join(texts[at : at + 6]) for at in range(0, len(texts), 6))
+
+
+def _statements(network: Network, weights: str) -> str:
+    """From `scaled` to the outputs. Layers write to `even` and `odd` in turn, counted back from the last."""
+    architecture = network.architecture
+    statements = []
+    source = "scaled"
+    for index, (layer, span) in enumerate(zip(architecture.layers, architecture.spans, strict=True)):
+        values = "odd" if (len(architecture.layers) - 1 - index) % 2 else "even"
+        statements.append(layer.c_statement(f"{weights} + {span.start}", source, values))
+        source = values
+    return "\n".join(statements)

@@ -1,0 +1,90 @@
+"""A model as an ONNX graph, with its scaling and its committee."""
+
+import numpy as np
+from onnx import ModelProto, helper, numpy_helper
+
+from fastswarm import __version__
+from fastswarm.files import to_json
+from fastswarm.kernels.records import ASINH, IS_ZERO, RAMP
+from fastswarm.model.export.graph import DOUBLE, FLOAT, Graph
+from fastswarm.model.network import Network
+from fastswarm.model.schema import Schema
+from fastswarm.model.table_model import TableModel
+from fastswarm.tables.labels import missing_keys
+
+_OPSET = 13
+_IR_VERSION = 7
+
+
+def onnx_model(model: TableModel) -> ModelProto:
+    graph = Graph()
+    committee = model.committee
+    features = _with_missing(graph, "features", model.schema)
+    answers = []
+    for inputs, networks in committee.by_inputs:
+        scaled = _scale(graph, features, inputs)
+        answers += [_network(graph, network, scaled) for network in networks]
+    committee.head.onnx_combine(graph, graph.add("Mean", *answers), committee.target_scale)
+
+    proto = helper.make_model(
+        helper.make_graph(
+            [helper.make_node(node.operator, node.inputs, [node.result], **node.attributes) for node in graph.nodes],
+            "fastswarm",
+            [helper.make_tensor_value_info("features", DOUBLE, ["rows", len(model.schema.used)])],
+            [helper.make_tensor_value_info(name, kind, ["rows", *shape]) for name, kind, shape in graph.outputs],
+            [numpy_helper.from_array(array, name) for name, array in graph.constants.items()],
+        ),
+        opset_imports=[helper.make_opsetid("", _OPSET)],
+        ir_version=_IR_VERSION,
+        producer_name="fastswarm",
+        producer_version=__version__,
+    )
+    helper.set_model_props(proto, _metadata(model))
+    return proto
+
+
+def _metadata(model: TableModel) -> dict[str, str]:
+    classes = model.target.classes
+    return {
+        "features": to_json([{"name": feature.name, "categories": feature.labels} for feature in model.schema.used]),
+        "missing": to_json(sorted(missing_keys(model.schema.spelling.na_texts))),
+        "targets": to_json(model.target.names),
+        "classes": to_json([] if classes is None else classes),
+    }
+
+
+def _with_missing(graph: Graph, features: str, schema: Schema) -> str:
+    """A missing category has a code of its own. A missing number is NaN, however the training file wrote it."""
+    codes = np.array([schema.missing_codes.get(place, np.nan) for place in range(len(schema.used))], float)
+    for number in schema.spelling.na_numbers:
+        marks = np.where(np.isnan(codes), number, np.nan)  # NaN equals nothing, so categories are spared
+        features = graph.add("Where", graph.add("Equal", features, marks), np.nan, features)
+    if schema.missing_codes:
+        features = graph.add("Where", _is_nan(graph, features), codes, features)
+    return features
+
+
+def _is_nan(graph: Graph, doubles: str) -> str:
+    return graph.add("IsNaN", graph.add("Cast", doubles, to=FLOAT))
+
+
+def _scale(graph: Graph, features: str, specs: np.ndarray) -> str:
+    x = graph.add("Gather", features, specs["column"], axis=1)
+    x = graph.add("Where", _is_nan(graph, x), specs["fill"], x)
+    z = graph.add("Cast", graph.add("Mul", graph.add("Sub", x, specs["centre"]), specs["scale"]), to=FLOAT)
+    shapes = {
+        ASINH: lambda: graph.add("Asinh", z),
+        IS_ZERO: lambda: graph.add("Cast", graph.add("Equal", z, np.float32(0)), to=FLOAT),
+        RAMP: lambda: graph.add("Clip", z, np.float32(0), np.float32(1)),
+    }
+    shaped = z
+    for shape, build in shapes.items():
+        if (has_shape := specs["shape"] == shape).any():
+            shaped = graph.add("Where", has_shape, build(), shaped)
+    return graph.add("Add", graph.add("Mul", shaped, specs["gain"].astype("f")), specs["shift"].astype("f"))
+
+
+def _network(graph: Graph, network: Network, values: str) -> str:
+    for layer, weights in network.parts:
+        values = layer.onnx_values(graph, weights, values)
+    return network.architecture.head.onnx_link(graph, values)

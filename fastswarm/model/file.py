@@ -1,0 +1,181 @@
+"""The model file: an .npz of plain arrays and one JSON text. docs/model-files.md gives the layout."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from fastswarm import __version__
+from fastswarm.files import StrPath, replacing, to_bytes, to_json
+from fastswarm.model.architecture import Architecture
+from fastswarm.model.calibration import Calibration
+from fastswarm.model.committee import Committee
+from fastswarm.model.facts import FitFacts
+from fastswarm.model.migration import from_version_1
+from fastswarm.model.network import Member, Network
+from fastswarm.model.record import FitRecord, history_frame
+from fastswarm.model.schema import Schema
+from fastswarm.model.series_model import SeriesModel, Stepping
+from fastswarm.model.table_model import TableModel, Target
+from fastswarm.registry import HEADS, LAYERS
+
+FORMAT = "fastswarm-model"
+FORMAT_VERSION = 2
+_MOST_BYTES = 4 << 30
+
+Model = TableModel | SeriesModel
+Arrays = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    model: Model
+    estimator: str  # the name of the class that fitted it
+    parameters: dict[str, Any]  # of that estimator, as JSON values
+
+
+@dataclass(frozen=True)
+class _MemberEntry:
+    inputs: int  # the number of its `inputs_` array
+    layers: list[dict[str, Any]]  # each with its "kind" and its own fields
+    head: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _TableEntry:
+    target_names: tuple[str, ...]
+    flat: bool
+    classes: list[Any] | None = None  # labels that are Python objects, which an array cannot hold without pickle
+
+
+@dataclass(frozen=True)
+class _SeriesEntry:
+    stepping: Stepping
+    correction_weight: float
+
+
+@dataclass(frozen=True)
+class _Header:
+    estimator: str
+    parameters: dict[str, Any]
+    schema: Schema
+    members: list[_MemberEntry]  # the last is the record's start
+    seed: int
+    settings: dict[str, Any]
+    facts: FitFacts
+    table: _TableEntry | None = None
+    series: _SeriesEntry | None = None
+
+
+def write_model(path: StrPath, saved: SavedModel) -> None:
+    model = saved.model
+    record = model.record
+    arrays: dict[str, Any] = {
+        "target_scale": model.committee.target_scale,
+        "residuals": model.calibration.errors,
+        "history": record.history.to_numpy(float),
+        "loss_curve": record.loss_curve,
+    }
+    header = _Header(
+        estimator=saved.estimator,
+        parameters=saved.parameters,
+        schema=model.schema,
+        members=_store_members([*model.committee.members, record.start], arrays),
+        seed=record.seed,
+        settings=record.settings,
+        facts=record.facts,
+        table=_store_table(model, arrays) if isinstance(model, TableModel) else None,
+        series=_store_series(model, arrays) if isinstance(model, SeriesModel) else None,
+    )
+    text = to_json({"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__} | asdict(header))
+    archive = io.BytesIO()  # in memory, so that a full disk gives one error
+    np.savez(archive, header=np.frombuffer(to_bytes(text), np.uint8), **arrays)
+    with replacing(path) as temporary:
+        temporary.write_bytes(archive.getvalue())
+
+
+def _store_members(members: list[Member], arrays: dict[str, Any]) -> list[_MemberEntry]:
+    numbers: dict[bytes, int] = {}
+    entries = []
+    for index, member in enumerate(members):
+        number = numbers.setdefault(member.inputs.tobytes(), len(numbers))
+        arrays[f"inputs_{number}"] = member.inputs
+        arrays[f"weights_{index}"] = member.network.weights
+        architecture = member.network.architecture
+        layers = [{"kind": layer.kind} | asdict(layer) for layer in architecture.layers]
+        head = {"kind": architecture.head.kind} | asdict(architecture.head)
+        entries.append(_MemberEntry(number, layers, head))
+    return entries
+
+
+def _store_table(model: TableModel, arrays: dict[str, Any]) -> _TableEntry:
+    target = model.target
+    arrays["ranges"] = model.ranges
+    if target.classes is None:
+        return _TableEntry(target.names, target.flat)
+    if target.classes.dtype.kind in "OT":
+        return _TableEntry(target.names, target.flat, target.classes.tolist())
+    arrays["classes"] = target.classes
+    return _TableEntry(target.names, target.flat)
+
+
+def _store_series(model: SeriesModel, arrays: dict[str, Any]) -> _SeriesEntry:
+    arrays["backbone"] = model.backbone
+    return _SeriesEntry(model.stepping, model.correction_weight)
+
+
+def read_model(path: StrPath) -> SavedModel:
+    with open(path, "rb") as file:
+        try:
+            header, arrays = _read_archive(file)
+            version = header["format_version"]
+            if version == 1:
+                header, arrays = from_version_1(header, arrays)
+            if version <= FORMAT_VERSION:
+                return _build(msgspec.convert(header, _Header), arrays)
+        except Exception as error:  # the zip, array and JSON parsers each fail in many ways
+            raise ValueError(f"{path} is not a fastswarm model file, or is damaged ({error})") from error
+    raise ValueError(f"{path} has format version {version}; upgrade fastswarm to open it")
+
+
+def _read_archive(file: Any) -> tuple[dict[str, Any], Arrays]:
+    with np.lib.npyio.NpzFile(file) as archive:
+        assert archive.zip
+        if sum(entry.file_size for entry in archive.zip.infolist()) > _MOST_BYTES:
+            raise ValueError("it is larger than any model")
+        header = json.loads(archive["header"].tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError("it has another format")
+        return header, dict(archive)
+
+
+def _build(header: _Header, arrays: Arrays) -> SavedModel:
+    *members, start = (_member(entry, arrays[f"weights_{index}"], arrays) for index, entry in enumerate(header.members))
+    committee = Committee(tuple(members), arrays["target_scale"])
+    calibration = Calibration(arrays["residuals"])
+    history = history_frame(arrays["history"])
+    record = FitRecord(header.seed, header.settings, header.facts, history, arrays["loss_curve"], start)
+    model: Model
+    if series := header.series:
+        weight = series.correction_weight
+        model = SeriesModel(header.schema, series.stepping, arrays["backbone"], committee, weight, calibration, record)
+    elif table := header.table:
+        classes = arrays.get("classes") if table.classes is None else np.array(table.classes, object)
+        target = Target(table.target_names, classes, table.flat)
+        model = TableModel(header.schema, target, arrays["ranges"], committee, calibration, record)
+    else:
+        raise ValueError("it is neither of a table nor of a series")
+    return SavedModel(model, header.estimator, header.parameters)
+
+
+def _member(entry: _MemberEntry, weights: np.ndarray, arrays: Arrays) -> Member:
+    layers = tuple(msgspec.convert(layer, LAYERS[layer["kind"]].LAYER) for layer in entry.layers)
+    head = msgspec.convert(entry.head, HEADS[entry.head["kind"]].HEAD)
+    network = Network(Architecture(layers, head), weights)
+    if not np.isfinite(weights).all():
+        raise ValueError("a weight is not finite")
+    return Member(arrays[f"inputs_{entry.inputs}"], network)

@@ -1,1 +1,0 @@
-"""Weight layout, prepared rows, and networks as the kernels see them."""

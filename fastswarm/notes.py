@@ -1,0 +1,166 @@
+"""What fastswarm has to tell a user about their data, as data. `wording.py` turns it into sentences."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class NotData(Enum):
+    """Why a line of a file was left out."""
+
+    ABOVE_TABLE = auto()
+    REMARK = auto()
+    HEADER_AGAIN = auto()
+    SUMMARY = auto()
+    BARE_SUM = auto()
+    LOST_SEPARATOR = auto()
+    NO_TARGET = auto()
+
+
+class Unused(Enum):
+    """Why a column is not a feature."""
+
+    DROPPED = auto()
+    GROUP = auto()
+    NOT_CHOSEN = auto()
+    SIDE_NOTE = auto()
+    DATE = auto()
+    TIME = auto()
+    EMPTY = auto()
+    IDENTIFIER = auto()
+    COUNTER = auto()
+
+    @property
+    def was_asked_for(self) -> bool:
+        return self in {Unused.DROPPED, Unused.GROUP, Unused.NOT_CHOSEN}
+
+
+class Note:
+    """Something that a user should know, and that stops nothing."""
+
+
+@dataclass(frozen=True)
+class LeftOut(Note):
+    reason: NotData
+    lines: Sequence[int]
+
+
+@dataclass(frozen=True)
+class UnitDropped(Note):
+    column: str
+    unit: str
+
+
+@dataclass(frozen=True)
+class Respelled(Note):
+    column: str
+    examples: tuple[tuple[str, str], ...]  # as written, and as read
+
+
+@dataclass(frozen=True)
+class DatesStayText(Note):
+    column: str
+    error: str
+
+
+@dataclass(frozen=True)
+class UnusedColumns(Note):
+    reasons: Mapping[str, Unused]
+
+
+@dataclass(frozen=True)
+class OfTestFile(Note):
+    note: Note
+
+
+@dataclass(frozen=True)
+class LookAlikes(Note):
+    usual: Mapping[str, str]  # for each rare label
+    counts: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Leak(Note):
+    feature: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Sentinel(Note):
+    column: str
+    code: float
+
+
+@dataclass(frozen=True)
+class SortedByTime(Note):
+    pass
+
+
+@dataclass(frozen=True)
+class AveragedTimes(Note):
+    count: int
+    first: str
+
+
+@dataclass(frozen=True)
+class MissingSteps(Note):
+    count: int
+
+
+@dataclass(frozen=True)
+class NoFuture(Note):
+    known_inputs: Sequence[str]
+    horizon: int
+
+
+@dataclass(frozen=True)
+class NoFont(Note):
+    pass
+
+
+@dataclass(frozen=True)
+class FarRows(Note):
+    lines: Sequence[int]
+
+
+@dataclass(frozen=True)
+class UnseenCategories(Note):
+    rows: int
+    labels: Mapping[str, Sequence[str]]  # by column; "" is a missing cell
+
+
+@dataclass(frozen=True)
+class MissingFeatures(Note):
+    rows: int
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Why a column cannot be used as it is. It matters only if the column is used."""
+
+    column: str
+    place: object  # the line in a file, or the row's label in a DataFrame
+
+
+@dataclass(frozen=True)
+class NotANumber(Flaw):
+    text: str
+    others: int  # more cells like it
+
+
+@dataclass(frozen=True)
+class TwoReadings(Flaw):
+    """A number such as 1,234, where nothing shows the decimal mark."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class OtherUnit(Flaw):
+    unit: str
+    trained_unit: str
+
+
+@dataclass(frozen=True)
+class Infinite(Flaw):
+    pass

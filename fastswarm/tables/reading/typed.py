@@ -1,0 +1,91 @@
+"""Tables whose columns come with their types: DataFrames, and Parquet, .npy and .mat files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from fastswarm.limits import MAX_COLUMNS, require_at_most, require_memory
+from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.expectation import Naming
+from fastswarm.tables.frames import column_names, naming_of
+from fastswarm.tables.reading.matrices import read_mat, read_npy
+
+_PART_ROWS = 100_000
+
+
+class TypedTable:
+    """Its rows are numbered from 1."""
+
+    def __init__(self, frame: pd.DataFrame, naming: Naming, settings: ReadSettings) -> None:
+        require_at_most(frame.shape[1], MAX_COLUMNS, "columns", "pass fewer")
+        self.names = column_names(frame)
+        self.naming = naming
+        self.facts: dict[str, Any] = {}
+        self.targets: list[str] = []  # if the file itself says which they are
+        self._frame = frame
+        self._skipped = list(settings.skip_lines)
+
+    def whole(self) -> pd.DataFrame:
+        return self._numbered(self._frame, 1)
+
+    def parts(self) -> Iterator[pd.DataFrame]:
+        first = 1
+        for frame in self._frames():
+            if len(part := self._numbered(frame, first)):
+                yield part
+            first += len(frame)
+
+    def _frames(self) -> Iterator[pd.DataFrame]:
+        for start in range(0, len(self._frame), _PART_ROWS):
+            yield self._frame.iloc[start : start + _PART_ROWS]
+
+    def _numbered(self, frame: pd.DataFrame, first: int) -> pd.DataFrame:
+        frame = frame.set_axis(self.names, axis=1).set_axis(pd.RangeIndex(first, first + len(frame)))
+        return frame.drop(self._skipped, errors="ignore") if self._skipped else frame
+
+
+class ParquetTable(TypedTable):
+    def __init__(self, path: Path, settings: ReadSettings) -> None:
+        import pyarrow.parquet  # noqa: PLC0415 (slow to import)
+
+        self._file = pyarrow.parquet.ParquetFile(pa.OSFile(bytes(path)))
+        no_rows = _as_frame(self._file.schema_arrow.empty_table())
+        super().__init__(no_rows, naming_of(no_rows), settings)
+
+    def whole(self) -> pd.DataFrame:
+        require_memory(16 * self._file.metadata.num_rows * len(self.names), "reading it", "use fewer rows")
+        return self._numbered(_as_frame(self._file.read()), 1)
+
+    def _frames(self) -> Iterator[pd.DataFrame]:
+        return map(_as_frame, self._file.iter_batches(_PART_ROWS))
+
+
+def _as_frame(table: Any) -> pd.DataFrame:
+    """Whole numbers with gaps would become floats, and lose their last digits."""
+    has_gaps = any(pa.types.is_integer(column.type) and column.null_count for column in table.columns)
+    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    frame = table.to_pandas(types_mapper=exact.get if has_gaps else None)
+    return frame.reset_index(drop=frame.index.names == [None])
+
+
+def of_frame(frame: pd.DataFrame, settings: ReadSettings) -> TypedTable:
+    return TypedTable(frame, naming_of(frame), settings)
+
+
+def _open_npy(path: Path, settings: ReadSettings) -> TypedTable:
+    frame, named = read_npy(path, settings)
+    return TypedTable(frame, Naming.GIVEN if named else Naming.NONE, settings)
+
+
+def _open_mat(path: Path, settings: ReadSettings) -> TypedTable:
+    frame, facts, targets = read_mat(path, settings)
+    table = TypedTable(frame, Naming.NONE, settings)
+    table.facts = facts
+    table.targets = targets
+    return table
+
+
+OPENERS = {".parquet": ParquetTable, ".pq": ParquetTable, ".npy": _open_npy, ".mat": _open_mat}

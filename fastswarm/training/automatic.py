@@ -1,0 +1,134 @@
+"""What each "auto" means. A rule gives its setting's value, or "auto" again to leave it to a later phase."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fastswarm.model.head import Head
+from fastswarm.settings.network import NetworkSettings
+from fastswarm.training.efforts import EFFORTS, REFERENCE_ROWS, SMALL_TABLE_ROWS
+from fastswarm.training.subsets import AUTOMATIC_FROM_ROWS
+from fastswarm.training.trainer import Trainer, trainer_named
+
+_SEARCH = "sobol-init-de"  # keeps the swarm spread out, which the committee gains from
+_BINS = 16
+_MOST_BIN_INPUTS = 192
+
+
+class Size(NamedTuple):
+    """What the rules may know of a table."""
+
+    rows: int
+    inputs: int
+    head: Head
+
+
+def decide(asked: NetworkSettings, size: Size) -> NetworkSettings:
+    """The settings with each "auto" replaced, unless the search or the race decides it."""
+    settings = replace(asked, hidden_layer_sizes=_hidden_layer_sizes(asked, size))
+    if trainer_named(asked.trainer).solves_last_layer:
+        settings = replace(settings, epochs=1, fitness_epochs=1)
+    for name, rule in _RULES.items():
+        if getattr(settings, name) == "auto":
+            settings = replace(settings, **{name: rule(settings, size)})
+    return settings
+
+
+def races(settings: NetworkSettings) -> bool:
+    return settings.racing and settings.search != "none"
+
+
+def trainers(settings: NetworkSettings) -> tuple[type[Trainer], type[Trainer]]:
+    """The short training's, and the final training's."""
+    return trainer_named(settings.fitness_trainer or settings.trainer), trainer_named(settings.trainer)
+
+
+def bins_for(inputs: int) -> int:
+    bins = min(_BINS, _MOST_BIN_INPUTS // inputs)
+    return bins if bins >= 3 else 0
+
+
+def _hidden_layer_sizes(settings: NetworkSettings, size: Size) -> Any:
+    ends = size.inputs + size.head.outputs
+    widths = {"mean": ends / 2, "geometric": math.sqrt(size.inputs * size.head.outputs), "sum": ends}
+    if settings.hidden_layer_sizes not in widths:
+        return settings.hidden_layer_sizes
+    return (max(1, int(widths[settings.hidden_layer_sizes] + 0.5)),)
+
+
+def _short_epochs(settings: NetworkSettings, size: Size) -> int:
+    trainer = trainer_named(settings.trainer)
+    epochs = trainer.epoch_factor * EFFORTS[settings.effort].short_epochs
+    if not trainer.takes_batches:
+        return int(epochs)
+    # A larger table takes more steps in each epoch, so it needs fewer.
+    scale = math.sqrt(REFERENCE_ROWS / max(size.rows, 500)) * min(1, math.sqrt(AUTOMATIC_FROM_ROWS / size.rows))
+    return max(1, round(epochs * scale))
+
+
+def _epochs(settings: NetworkSettings, size: Size) -> int | str:
+    return "auto" if races(settings) else 10 * _short_epochs(settings, size)
+
+
+def _folds(settings: NetworkSettings, size: Size) -> int:
+    return EFFORTS[settings.effort].folds if size.rows <= SMALL_TABLE_ROWS and settings.shuffle else 1
+
+
+def _batch_size(settings: NetworkSettings, size: Size) -> int:
+    """On large tables, large enough to give many cores a part of each step."""
+    rows = math.sqrt(size.rows) * (4 if size.rows >= AUTOMATIC_FROM_ROWS else 2)
+    return min(max(2 ** round(math.log2(rows)), 64), 4096)
+
+
+def _n_members(settings: NetworkSettings, size: Size) -> int:
+    designs = EFFORTS[settings.effort].designs
+    if settings.folds == 1:
+        designs += designs % 2  # an even count shares out better
+    elif size.head.classes:
+        designs *= 2  # an error rate is noisier than a squared error, and only averaging steadies it
+    if settings.search != "none":
+        designs = min(designs, settings.max_evaluations or settings.population)
+    return designs * settings.folds
+
+
+def _learning_rate(settings: NetworkSettings, size: Size) -> float | str:
+    return "auto" if trainer_named(settings.trainer).learning_rates else 0.01  # unused, so not worth searching
+
+
+def _searches_noise(settings: NetworkSettings) -> bool:
+    """Whoever fixes the penalty has taken charge of regularisation, and gets no noise unasked."""
+    return settings.alpha == "auto" and all(trainer.takes_batches for trainer in trainers(settings))
+
+
+def _dropout(settings: NetworkSettings, size: Size) -> float | str:
+    return "auto" if _searches_noise(settings) else 0.0
+
+
+def _input_noise(settings: NetworkSettings, size: Size) -> float | str:
+    has_unit_variance = settings.scaling in {"robust", "standard"}
+    return "auto" if _searches_noise(settings) and size.head.classes and has_unit_variance else 0.0
+
+
+def _bins(settings: NetworkSettings, size: Size) -> int | str:
+    is_plain = settings.reduction == "none" and settings.weight_bounds == "auto"
+    return "auto" if is_plain and trainer_named(settings.trainer).takes_batches and bins_for(size.inputs) else 0
+
+
+# Only `n_members` reads settings that earlier rules decide.
+_RULES: dict[str, Callable[[NetworkSettings, Size], Any]] = {
+    "search": lambda settings, size: _SEARCH,
+    "population": lambda settings, size: EFFORTS[settings.effort].population,
+    "generations": lambda settings, size: EFFORTS[settings.effort].generations,
+    "fitness": lambda settings, size: "mse",
+    "fitness_epochs": _short_epochs,
+    "epochs": _epochs,
+    "folds": _folds,
+    "subset": lambda settings, size: size.rows >= AUTOMATIC_FROM_ROWS,
+    "batch_size": _batch_size,
+    "learning_rate": _learning_rate,
+    "dropout": _dropout,
+    "input_noise": _input_noise,
+    "bins": _bins,
+    "n_members": _n_members,
+}

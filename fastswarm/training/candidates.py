@@ -1,0 +1,68 @@
+"""What the phases hand to each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fastswarm.model.architecture import Architecture
+from fastswarm.model.network import Network
+from fastswarm.training.learners import Learners, Rates
+from fastswarm.training.rows import TrainingTable
+
+
+class Design(NamedTuple):
+    """All that decides a network's training, apart from its starting weights and its rows."""
+
+    architecture: Architecture
+    table: TrainingTable
+    rates: Rates
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """An individual worth keeping, with the training that it has had."""
+
+    score: float
+    design: Design
+    learners: Learners  # one for each fold
+    start: np.ndarray  # the first one's starting weights, as far as the search set them
+    epochs: int  # the length of its best spell of training
+
+    @property
+    def starting_network(self) -> Network:
+        architecture = self.design.architecture
+        return Network(architecture, np.pad(self.start, (0, architecture.n_weights - len(self.start))))
+
+    def resumed(self, keeps_memory: bool) -> Learners:
+        """A copy of its learners, to train on at the design's own rate."""
+        learners = self.learners.copy()
+        learners.records["learning_rate"] = self.design.rates.learning_rate
+        if not keeps_memory:
+            learners.forget()
+        return learners
+
+    def restarted(self) -> Learners:
+        """A copy of its learners, all back at `start`."""
+        learners = self.resumed(keeps_memory=False)
+        learners.records["alpha"] = self.design.rates.alpha
+        start = self.starting_network.weights
+        for index in range(len(learners)):
+            learners.weights(index)[:] = start
+        return learners
+
+
+class Seat(NamedTuple):
+    """A place in the committee, which one fold's learner of a candidate takes."""
+
+    candidate: Candidate
+    fold: int
+
+    def pick(self, learners: Learners) -> Learners:
+        """The seat's own, among the candidate's learners or a copy of them."""
+        return learners[self.fold : self.fold + 1]
+
+
+def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: candidate.score)

@@ -1,0 +1,17 @@
+"""Refuse settings that contradict each other or the task, before any work is done."""
+
+from fastswarm.model.head import Head
+from fastswarm.settings.network import NetworkSettings
+from fastswarm.training.automatic import trainers
+
+
+def require_consistent(asked: NetworkSettings, head: Head) -> None:
+    if asked.reduction != "none" and asked.bins not in {"auto", 0}:
+        raise ValueError("bins and reduction cannot be combined; set bins=0")
+    if not head.classes and asked.fitness in {"cross-entropy", "error-rate"}:
+        raise ValueError(f"fitness={asked.fitness!r} needs classes; for regression use 'mse' or 'mae'")
+    wants_noise = not {asked.dropout, asked.input_noise} <= {"auto", 0}
+    for trainer in trainers(asked):
+        trainer.require_head(head)
+        if wants_noise and not trainer.learning_rates:
+            raise ValueError("dropout and input_noise need trainer='minibatch', 'adam' or 'momentum'")

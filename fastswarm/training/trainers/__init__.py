@@ -1,0 +1,1 @@
+"""One module for each trainer, which names its `Trainer` class TRAINER."""

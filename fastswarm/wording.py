@@ -1,0 +1,166 @@
+"""Notes, reasons and flaws in English. No other code reads these words."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from fastswarm import notes
+from fastswarm.notes import Flaw, NotData, Note, Unused
+
+_MOST_LINES = 8
+_MOST_EXAMPLES = 5
+
+UNUSED = {
+    Unused.DROPPED: "dropped",
+    Unused.GROUP: "the group",
+    Unused.NOT_CHOSEN: "not among --features",
+    Unused.SIDE_NOTE: "a side note",
+    Unused.DATE: "a date",
+    Unused.TIME: "a time of day",
+    Unused.EMPTY: "empty",
+    Unused.IDENTIFIER: "an identifier",
+    Unused.COUNTER: "a row counter",
+}
+_NOT_DATA = {
+    NotData.ABOVE_TABLE: "above the table",
+    NotData.REMARK: "a title or remark",
+    NotData.HEADER_AGAIN: "the header again",
+    NotData.SUMMARY: "a total or mean",
+    NotData.BARE_SUM: "the sum of the other rows",
+    NotData.LOST_SEPARATOR: "damaged, with two numbers in one cell; add the missing separator to use it",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def reasons_text(reasons: Iterable[tuple[str, Unused]]) -> str:
+    return "; ".join(f"{name!r} is {UNUSED[reason]}" for name, reason in reasons)
+
+
+def say(note: Note) -> str:
+    return _NOTES[type(note)](note)
+
+
+def worded(some: Iterable[Note]) -> list[str]:
+    return [say(note) for note in some]
+
+
+def flaw_in_file(flaw: Flaw) -> str:
+    """With the ways out that the commands and `read_table` have."""
+    return _FLAWS_IN_FILES[type(flaw)](flaw)
+
+
+def flaw_in_frame(flaw: Flaw) -> str:
+    """With the ways out that a DataFrame's owner has."""
+    return _FLAWS_IN_FRAMES[type(flaw)](flaw)
+
+
+def _lines(lines: Sequence[int]) -> str:
+    listed = ", ".join(map(str, lines[:_MOST_LINES]))
+    if len(lines) > _MOST_LINES:
+        listed += f" and {len(lines) - _MOST_LINES:,} more"
+    return f"line {listed}" if len(lines) == 1 else f"lines {listed}"
+
+
+def _rows(count: int, one: str, many: str) -> str:
+    return f"{counted(count, 'row')} {one if count == 1 else many}"
+
+
+def _left_out(note: notes.LeftOut) -> str:
+    if note.reason is NotData.NO_TARGET:
+        return f"left out {counted(len(note.lines), 'row')} with no target: {_lines(note.lines)}"
+    return f"left out {_lines(note.lines)}: {_NOT_DATA[note.reason]}"
+
+
+def _respelled(note: notes.Respelled) -> str:
+    return f"column {note.column!r}: read {', '.join(f'{old!r} as {new!r}' for old, new in note.examples)}"
+
+
+def _look_alikes(note: notes.LookAlikes) -> str:
+    counts = note.counts
+    pairs = (f"{rare!r} ({counts[rare]}) and {usual!r} ({counts[usual]})" for rare, usual in note.usual.items())
+    return f"these labels look alike, but count as different classes: {', '.join(pairs)}"
+
+
+def _unseen(note: notes.UnseenCategories) -> str:
+    examples = [
+        f"{label[:40]!r} in {column!r}" if label else f"a missing value in {column!r}"
+        for column, labels in note.labels.items()
+        for label in labels
+    ]
+    listed = ", ".join(examples[:_MOST_EXAMPLES]) + (" and more" if len(examples) > _MOST_EXAMPLES else "")
+    return f"{_rows(note.rows, 'has', 'have')} a category that the model has not seen, which counts as none: {listed}"
+
+
+_NOTES: dict[type[Note], Callable[[Any], str]] = {
+    notes.LeftOut: _left_out,
+    notes.UnitDropped: lambda note: f"column {note.column!r}: read without its unit {note.unit!r}",
+    notes.Respelled: _respelled,
+    notes.DatesStayText: lambda note: f"column {note.column!r} stays text: {note.error}",
+    notes.UnusedColumns: lambda note: (
+        f"not used as features: {reasons_text(note.reasons.items())} (--features overrides this)"
+    ),
+    notes.OfTestFile: lambda note: f"test file: {say(note.note)}",
+    notes.LookAlikes: _look_alikes,
+    notes.Leak: lambda note: (
+        f"feature {note.feature!r} all but equals the target {note.target!r}; if it is not known beforehand, --drop it"
+    ),
+    notes.Sentinel: lambda note: (
+        f"{note.code:g} in {note.column!r} looks like a code for missing; if so, pass --na-values={note.code:g}"
+    ),
+    notes.SortedByTime: lambda note: "the rows were not in time order, and were sorted",
+    notes.AveragedTimes: lambda note: f"{note.count:,} repeated timestamps were averaged, the first at {note.first}",
+    notes.MissingSteps: lambda note: (
+        f"{note.count:,} steps have no value: as inputs they repeat the last one, and are not scored"
+    ),
+    notes.NoFuture: lambda note: (
+        f"no forecast of the future: give the next {note.horizon} values of {', '.join(note.known_inputs)}, "
+        "in rows with no target"
+    ),
+    notes.NoFont: lambda note: (
+        "no installed font has some of the labels' characters; install Noto Sans CJK and run `fastswarm report`"
+    ),
+    notes.FarRows: lambda note: (
+        f"{_rows(len(note.lines), 'lies', 'lie')} far outside the training range, where predictions are guesses: "
+        f"{_lines(note.lines)}"
+    ),
+    notes.UnseenCategories: _unseen,
+    notes.MissingFeatures: lambda note: f"{_rows(note.rows, 'has', 'have')} missing features, which were imputed",
+}
+
+
+def _not_a_number(flaw: notes.NotANumber, place: str) -> str:
+    others = f" (and {flaw.others:,} more cells are not numbers)" if flaw.others else ""
+    return f"column {flaw.column!r} holds numbers, but {place} {flaw.place} has {flaw.text!r}{others}"
+
+
+def _two_readings(flaw: notes.TwoReadings, place: str) -> str:
+    return f"column {flaw.column!r}: {flaw.text!r} on {place} {flaw.place} could have decimals or thousands"
+
+
+def _other_unit(flaw: notes.OtherUnit) -> str:
+    return (
+        f"column {flaw.column!r} is in {flaw.unit!r}, but the training rows were in {flaw.trained_unit!r}; convert it"
+    )
+
+
+_FLAWS_IN_FILES: dict[type[Flaw], Callable[[Any], str]] = {
+    notes.NotANumber: lambda flaw: (
+        f"{_not_a_number(flaw, 'line')}; correct it, or pass --na-values {flaw.text!r}, --skip-lines {flaw.place}, "
+        f"or in training --categorical {flaw.column!r} or --drop {flaw.column!r}"
+    ),
+    notes.TwoReadings: lambda flaw: f"{_two_readings(flaw, 'line')}; pass --decimal . or --decimal ,",
+    notes.OtherUnit: _other_unit,
+    notes.Infinite: lambda flaw: (
+        f"column {flaw.column!r} is infinite on line {flaw.place}; correct it or pass --na-values inf,-inf"
+    ),
+}
+_FLAWS_IN_FRAMES: dict[type[Flaw], Callable[[Any], str]] = {
+    notes.NotANumber: lambda flaw: (
+        f"{_not_a_number(flaw, 'row')}; correct it, make it missing, or give the column the category type"
+    ),
+    notes.TwoReadings: lambda flaw: f"{_two_readings(flaw, 'row')}; convert the column to numbers",
+    notes.OtherUnit: _other_unit,
+    notes.Infinite: lambda flaw: f"column {flaw.column!r} is infinite in row {flaw.place}; make it a number or missing",
+}
