@@ -135,6 +135,12 @@ class MissingFeatures(Note):
 
 
 @dataclass(frozen=True)
+class LongCells(Note):
+    count: int
+    sheet: str  # where they are kept whole
+
+
+@dataclass(frozen=True)
 class Flaw:
     """Why a column cannot be used as it is. It matters only if the column is used."""
 
@@ -146,6 +152,7 @@ class Flaw:
 class NotANumber(Flaw):
     text: str
     others: int  # more cells like it
+    is_settled: bool  # whether a model needs numbers here, so that the column cannot be retyped or dropped
 
 
 @dataclass(frozen=True)

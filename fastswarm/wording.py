@@ -126,6 +126,9 @@ _NOTES: dict[type[Note], Callable[[Any], str]] = {
         f"{_lines(note.lines)}"
     ),
     notes.UnseenCategories: _unseen,
+    notes.LongCells: lambda note: (
+        f"too long for a workbook's cell, and so kept whole on the sheet {note.sheet!r}: {counted(note.count, 'text')}"
+    ),
     notes.MissingFeatures: lambda note: f"{_rows(note.rows, 'has', 'have')} missing features, which were imputed",
 }
 
@@ -133,6 +136,13 @@ _NOTES: dict[type[Note], Callable[[Any], str]] = {
 def _not_a_number(flaw: notes.NotANumber, place: str) -> str:
     others = f" (and {flaw.others:,} more cells are not numbers)" if flaw.others else ""
     return f"column {flaw.column!r} holds numbers, but {place} {flaw.place} has {flaw.text!r}{others}"
+
+
+def _not_a_number_in_file(flaw: notes.NotANumber) -> str:
+    options = [f"--na-values {flaw.text!r}", f"--skip-lines {flaw.place}"]
+    if not flaw.is_settled:
+        options += [f"--categorical {flaw.column!r}", f"--drop {flaw.column!r}"]
+    return f"{_not_a_number(flaw, 'line')}; correct it, or pass {', '.join(options[:-1])} or {options[-1]}"
 
 
 def _two_readings(flaw: notes.TwoReadings, place: str) -> str:
@@ -146,10 +156,7 @@ def _other_unit(flaw: notes.OtherUnit) -> str:
 
 
 _FLAWS_IN_FILES: dict[type[Flaw], Callable[[Any], str]] = {
-    notes.NotANumber: lambda flaw: (
-        f"{_not_a_number(flaw, 'line')}; correct it, or pass --na-values {flaw.text!r}, --skip-lines {flaw.place}, "
-        f"or in training --categorical {flaw.column!r} or --drop {flaw.column!r}"
-    ),
+    notes.NotANumber: _not_a_number_in_file,
     notes.TwoReadings: lambda flaw: f"{_two_readings(flaw, 'line')}; pass --decimal . or --decimal ,",
     notes.OtherUnit: _other_unit,
     notes.Infinite: lambda flaw: (

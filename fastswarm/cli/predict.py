@@ -22,11 +22,11 @@ def command(
     options.require_new(out, overwrite, [model, data])
     from fastswarm.experiments.runs.prediction import predict_file
     from fastswarm.model.file import read_model
-    from fastswarm.wording import worded
+    from fastswarm.wording import counted, worded
 
     settings = ReadSettings(**options.given(values, ReadSettings))
     written = predict_file(read_model(model), data, out, settings, coverage)
     notes = worded(written.notes)
     options.note(notes)
     result = {"rows": written.rows, "far_outside": written.far_outside, "out": out, "notes": notes}
-    options.show(result, f"Wrote {written.rows:,} rows to {out}", as_json)
+    options.show(result, f"Wrote {counted(written.rows, 'row')} to {out}", as_json)

@@ -187,7 +187,8 @@ class ColumnReader:
         parsed = self._checked(column.name, values[column.codes], column.places)
         flaw = parsed.flaw
         if (bad := np.isnan(values) & ~absent).any():
-            flaw = NotANumber(column.name, *column.first(bad), others=int(column.counts[bad].sum()) - 1)
+            others = int(column.counts[bad].sum()) - 1
+            flaw = NotANumber(column.name, *column.first(bad), others, is_settled=known is not None)
         elif decimal is None and (doubtful := numbers.doubtful(texts, self._delimiter)).any():
             flaw = TwoReadings(column.name, *column.first(doubtful))
         elif unit and trained_unit and unit.casefold() != trained_unit.casefold():

@@ -37,6 +37,10 @@ class Expectation:
     spelling: Spelling
 
     @cached_property
+    def widths(self) -> set[int]:
+        return {len(order) for order in self.orders}
+
+    @cached_property
     def name_keys(self) -> frozenset[str]:
         return frozenset(map(name_key, self.kinds))
 
@@ -62,5 +66,5 @@ class Expectation:
         for order in self.orders:
             if len(order) == len(names):
                 return list(order)
-        counts = " or ".join(map(str, sorted({len(order) for order in self.orders})))
+        counts = " or ".join(map(str, sorted(self.widths)))
         raise ValueError(f"columns go by position without a header, and there are {len(names)}, not {counts}")

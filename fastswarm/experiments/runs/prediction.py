@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from fastswarm.experiments.runs.columns import beside, forecast_table, prediction_columns
@@ -16,7 +15,8 @@ from fastswarm.model.table_model import TableModel
 from fastswarm.notes import FarRows, MissingFeatures, Note, UnseenCategories
 from fastswarm.settings.reading import ReadSettings
 from fastswarm.tables.reading.source import Reading, Source
-from fastswarm.tables.writing import with_numbers, write_table
+from fastswarm.tables.workbook import with_numbers
+from fastswarm.tables.writing import write_table
 
 _MOST_UNSEEN_LABELS = 10  # of one column, to name
 
@@ -51,20 +51,20 @@ def _predict(model: TableModel, data: Path, out: Path, settings: ReadSettings, c
     source = Source(data, settings, model.expectation)
     tally = _Tally()
     team = Team()
+    types_cells = source.is_text and out.suffix.lower() == ".xlsx"
 
     def parts() -> Iterator[pd.DataFrame]:
         for reading, verbatim in source.parts():
             reading.require_sound(reading.frame.columns)
             rows = model.schema.encode(reading.frame)
             tally.add(model, reading, rows)
-            if source.is_text and out.suffix.lower() == ".xlsx":
-                verbatim = with_numbers(verbatim, source.by_own_names(reading.frame))  # noqa: PLW2901
-            yield beside(verbatim, prediction_columns(model, model.outputs(rows, team), coverage))
+            shown = with_numbers(verbatim, source.by_own_names(reading.frame)) if types_cells else verbatim
+            yield beside(shown, prediction_columns(model, model.outputs(rows, team), coverage))
         if not tally.rows:
             raise ValueError(f"{data} has no data rows")
 
-    write_table(out, parts())
-    return Written(tally.rows, source.left_out + tally.notes(), len(tally.far_lines))
+    of_writing = write_table(out, parts())
+    return Written(tally.rows, source.left_out + tally.notes() + of_writing, len(tally.far_lines))
 
 
 @dataclass
@@ -81,7 +81,7 @@ class _Tally:
         self.rows += len(reading.frame)
         self.of_columns |= dict.fromkeys(reading.notes)
         self.far_lines += reading.frame.index[model.far_outside(rows.columns)].tolist()
-        self.with_missing += int(np.any([np.isnan(vector) for vector in rows.columns.vectors], axis=0).sum())
+        self.with_missing += int(reading.frame.isna().any(axis=1).sum())
         if rows.unseen:
             labels = dict(self.unseen.labels)
             for column, more in rows.unseen.labels.items():

@@ -111,9 +111,8 @@ def _expected_columns(filled: list[int], width: int, expected: Expectation, is_s
     """
     everything = list(range(width))
     span = list(range(filled[0], filled[-1] + 1))
-    counts = {len(order) for order in expected.orders}
     choices = (span, everything) if is_sheet else (everything, span)
-    return next((columns for columns in choices if len(columns) in counts), filled)
+    return next((columns for columns in choices if len(columns) in expected.widths), filled)
 
 
 def _unique_names(headers: list[Row], count: int) -> list[str]:

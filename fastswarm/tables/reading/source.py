@@ -172,7 +172,7 @@ def _open(
     path.stat()  # names a missing file, whatever its format
     suffix = path.suffix.lower()
     if suffix in typed.OPENERS:
-        return typed.OPENERS[suffix](path, settings)
+        return typed.OPENERS[suffix](path, settings, expected)
     return (sheets.Workbook if suffix in sheets.SUFFIXES else DelimitedFile)(path, settings, expected)
 
 

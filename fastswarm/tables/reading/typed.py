@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from fastswarm.limits import MAX_COLUMNS, require_at_most, require_memory
 from fastswarm.settings.reading import ReadSettings
-from fastswarm.tables.expectation import Naming
-from fastswarm.tables.frames import column_names, naming_of
+from fastswarm.tables.expectation import Expectation, Naming
+from fastswarm.tables.frames import column_names, made_up_name, naming_of
 from fastswarm.tables.reading.matrices import read_mat, read_npy
 
 _PART_ROWS = 100_000
@@ -48,7 +48,7 @@ class TypedTable:
 
 
 class ParquetTable(TypedTable):
-    def __init__(self, path: Path, settings: ReadSettings) -> None:
+    def __init__(self, path: Path, settings: ReadSettings, expected: Expectation | None) -> None:
         import pyarrow.parquet  # noqa: PLC0415 (slow to import)
 
         self._file = pyarrow.parquet.ParquetFile(pa.OSFile(bytes(path)))
@@ -75,17 +75,26 @@ def of_frame(frame: pd.DataFrame, settings: ReadSettings) -> TypedTable:
     return TypedTable(frame, naming_of(frame), settings)
 
 
-def _open_npy(path: Path, settings: ReadSettings) -> TypedTable:
+def _open_npy(path: Path, settings: ReadSettings, expected: Expectation | None) -> TypedTable:
     frame, named = read_npy(path, settings)
-    return TypedTable(frame, Naming.GIVEN if named else Naming.NONE, settings)
+    if named:
+        return TypedTable(frame, Naming.GIVEN, settings)
+    return TypedTable(_as_expected(frame, expected), Naming.NONE, settings)
 
 
-def _open_mat(path: Path, settings: ReadSettings) -> TypedTable:
+def _open_mat(path: Path, settings: ReadSettings, expected: Expectation | None) -> TypedTable:
     frame, facts, targets = read_mat(path, settings)
-    table = TypedTable(frame, Naming.NONE, settings)
+    table = TypedTable(_as_expected(frame, expected), Naming.NONE, settings)
     table.facts = facts
     table.targets = targets
     return table
+
+
+def _as_expected(frame: pd.DataFrame, expected: Expectation | None) -> pd.DataFrame:
+    """A bare vector is a column, unless it is as long as a row of a model that takes more than one."""
+    if expected and frame.shape[1] == 1 and 1 not in expected.widths and len(frame) in expected.widths:
+        return frame.T.set_axis([made_up_name(position) for position in range(len(frame))], axis=1)
+    return frame
 
 
 OPENERS = {".parquet": ParquetTable, ".pq": ParquetTable, ".npy": _open_npy, ".mat": _open_mat}
