@@ -1,14 +1,19 @@
 import ctypes
+import itertools
 import json
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import onnx
 import onnxruntime
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import fastswarm
+from tests.reference import network as twin
+from tests.reference.exports import CModel, OnnxModel
 
 HOSTILE = '*/ "quote" \\ ??/ 温度\n%s'
 MODELS = {
@@ -56,3 +61,20 @@ def test_c_compiles_without_warnings_and_matches(fitted, tmp_path):
     assert_allclose(outputs, expected, rtol=1e-4, atol=1e-3)
     if hasattr(model, "classes_"):
         assert [library.fastswarm_classify(row.ctypes) for row in features] == list(expected.argmax(axis=1))
+
+
+def test_members_with_inputs_of_their_own(curve):
+    X = pd.DataFrame(curve[0], columns=list("abcd"))
+    plain, binned = (
+        fastswarm.SwarmRegressor(effort="fast", bins=bins, random_state=0).fit(X, curve[1]) for bins in (0, 4)
+    )
+    expected = (plain.predict(X) + binned.predict(X)) / 2
+    members = zip(plain.model_.committee.members, binned.model_.committee.members, strict=True)
+    committee = replace(plain.model_.committee, members=tuple(itertools.chain(*members)))
+    mixed = plain.adopt(replace(plain.model_, committee=committee))
+    assert [len(inputs) for inputs, _ in committee.by_inputs] == [4, 20]
+    for predicted in mixed.predict(X), CModel(mixed).predict(X)[:, 0], OnnxModel(mixed).predict(X)[:, 0]:
+        assert_allclose(predicted, expected, atol=1e-5)
+    centre, spread = mixed.target_scale_
+    by_hand = [twin.outputs(net.architecture, net.weights, mixed.scaled_inputs(X))[:, 0] for net in mixed.members_]
+    assert_allclose(centre + spread * np.mean(by_hand, axis=0), expected, atol=1e-5)
