@@ -31,10 +31,11 @@ def _add_chunk(job: Record, start: int, units: Floats) -> None:
     chunk = fetch(rows, start, count, spare)
     targets = targets_of(rows, chunk)
     walk.forward(shape, floats(learner.weights), chunk, lanes, work, 0.0, walk.NO_KEY)
+    hidden_values = work + hidden.values
     for row in range(0, lanes, TILE):
         root = sqrt(load(targets, rows.targets * PITCH + row))
         for at in range(row, unknowns * PITCH, PITCH):
-            store(units, at, root * load(work + hidden.values, at))
+            store(units, at, root * load(hidden_values, at))
         for unit in range(head.outputs):
             store(units, (unknowns + unit) * PITCH + row, root * walk.wanted(head, targets, unit, row))
     add_gram(units, size, lanes, units + size * PITCH, doubles(job.gram))

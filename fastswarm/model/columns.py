@@ -1,5 +1,6 @@
 """The user's numeric columns, read in place by the kernels."""
 
+import copy
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,7 +34,12 @@ class Columns:
 
     def beside(self, other: "Columns") -> "Columns":
         """These columns, and then the other's."""
-        return Columns([*self.vectors, *other.vectors])
+        if self.n_rows != other.n_rows:
+            raise ValueError("the columns are not equally long")
+        both = copy.copy(self)
+        both.vectors = [*self.vectors, *other.vectors]
+        both.layout = np.concatenate([self.layout, other.layout])
+        return both
 
     def take(self, rows: np.ndarray | slice) -> np.ndarray:
         """A float64 copy, [row][column]."""

@@ -1,6 +1,6 @@
 """The schema: what each of a model's columns is, and the one thing that turns their cells into numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -14,7 +14,7 @@ from fastswarm.model.columns import Columns
 from fastswarm.notes import UnseenCategories
 from fastswarm.settings.reading import ReadSettings
 from fastswarm.tables.cells import distinct_values, holds_flags, is_identifier, label_text
-from fastswarm.tables.columns import ColumnKind, ColumnReader, ParsedColumn, spelling_of
+from fastswarm.tables.columns import ColumnKind, ColumnReader, ColumnTyper, ParsedColumn, spelling_of
 from fastswarm.tables.expectation import Expectation, Naming
 from fastswarm.tables.frames import Provenance, column_names, naming_of
 from fastswarm.tables.labels import UNSEEN, Categories
@@ -69,13 +69,16 @@ class Schema:
         require_at_most(table.shape[1], MAX_COLUMNS, "features", "pass fewer columns")
         if isinstance(table, np.ndarray):
             return cls(tuple(Feature(f"x{index}") for index in range(table.shape[1])), named=False)
-        columns = _columns_of(table, column_names(table))
-        spelling = _inherited_spelling(table, columns)
-        reader = ColumnReader(ReadSettings(), spelling)
-        parsed = {name: reader.read_series(name, column) for name, column in columns.items() if _is_untyped(column)}
-        features = tuple(_describe(name, column, parsed.get(name)) for name, column in columns.items())
-        numeric = {f.name: parsed[f.name] for f in features if f.name in parsed and f.kind is FeatureKind.NUMBER}
-        schema = cls(features, naming_of(table) is Naming.GIVEN, (), spelling_of(numeric, spelling))
+        spelling = _inherited_spelling(table)
+        typer = ColumnTyper(ReadSettings(), spelling)
+        features = []
+        written_numbers = {}
+        for name, column in _columns_of(table, column_names(table)):
+            parsed = typer.read_series(name, column) if _is_untyped(column) else None
+            features.append(_describe(name, column, parsed))
+            if parsed and parsed.kind is ColumnKind.NUMBER:
+                written_numbers[name] = parsed
+        schema = cls(tuple(features), naming_of(table) is Naming.GIVEN, (), spelling_of(written_numbers, spelling))
         if not schema.used:
             raise ValueError("no feature is usable: every column is a date or an identifier")
         require_at_most(
@@ -140,22 +143,20 @@ class Schema:
         return len(self.used) == len(self.features) and not any(self.levels) and not len(self.spelling.na_numbers)
 
     def _encode(self, frame: pd.DataFrame, names: list[str]) -> Encoded:
-        columns = _columns_of(frame, names)
-        vectors = []
+        vectors = {}
         has_unseen = np.zeros(len(frame), bool)
         unseen_labels = {}
-        for feature in self.used:
-            column = columns[feature.name]
-            if not feature.categories:
-                vectors.append(self._numbers(feature.name, column))
-                continue
-            codes, unseen = _codes(feature.name, column, self.categories[feature.name])
-            vectors.append(codes)
-            if unseen:
-                has_unseen |= codes == UNSEEN
-                unseen_labels[feature.name] = unseen
+        for name, column in _columns_of(frame, names):
+            kind = self._expectation.kinds.get(name)
+            if kind is ColumnKind.NUMBER:
+                vectors[name] = self._numbers(name, column)
+            elif kind is ColumnKind.LABELS:
+                vectors[name], unseen = _codes(name, column, self.categories[name])
+                if unseen:
+                    has_unseen |= vectors[name] == UNSEEN
+                    unseen_labels[name] = unseen
         note = UnseenCategories(int(has_unseen.sum()), unseen_labels) if unseen_labels else None
-        return Encoded(Columns(vectors), frame.index, note)
+        return Encoded(Columns([vectors[feature.name] for feature in self.used]), frame.index, note)
 
     def _numbers(self, name: str, column: pd.Series) -> np.ndarray:
         if column.dtype.kind in "fiubm":
@@ -176,16 +177,16 @@ class Schema:
                 )
 
 
-def _columns_of(frame: pd.DataFrame, names: list[str]) -> dict[str, pd.Series]:
+def _columns_of(frame: pd.DataFrame, names: list[str]) -> Iterator[tuple[str, pd.Series]]:
     if frame.attrs:
         frame = pd.DataFrame(frame)  # without them, since pandas would copy them for every column
-    return dict(zip(names, (column for _, column in frame.items()), strict=True))
+    return zip(names, (column for _, column in frame.items()), strict=True)
 
 
-def _inherited_spelling(frame: pd.DataFrame, columns: dict[str, pd.Series]) -> Spelling:
+def _inherited_spelling(frame: pd.DataFrame) -> Spelling:
     """That of the file which the frame was read from. A code for missing that the user has put back is a value."""
     spelling = Provenance.of(frame).spelling
-    numeric = (typed_numbers(column) for column in columns.values() if column.dtype.kind in "fiu")
+    numeric = (typed_numbers(column) for _, column in frame.items() if column.dtype.kind in "fiu")
     if spelling.na_values and any(spelling.marks_missing(values).any() for values in numeric):
         return replace(spelling, na_values=())
     return spelling

@@ -146,13 +146,10 @@ class ColumnReader:
 
     def _inferred(self, column: _Cells) -> ParsedColumn:
         absent = self._absent(column)
-        if absent.all():
-            words = self._text(column)
-            return (
-                ParsedColumn(np.full(len(column.codes), np.nan), ColumnKind.EMPTY)
-                if words.values.isna().all()
-                else words
-            )
+        if absent.all() and missing_among_words(column.texts, self.spelling.na_texts).all():
+            return ParsedColumn(np.full(len(column.codes), np.nan), ColumnKind.EMPTY)
+        if not any(map(numbers.may_be_number, column.texts[~absent])):
+            return self._text(column)
         sample = column.texts[~absent].head(_SAMPLE_TEXTS).tolist()
         if is_time(sample):
             return ParsedColumn(column.expand(column.texts.mask(absent)), ColumnKind.TIME)
@@ -210,6 +207,13 @@ class ColumnReader:
             np.isnan(values[:1]).all() and np.isnan(values).all()
         )  # the first test spares most columns the second
         return ParsedColumn(values, ColumnKind.EMPTY if is_empty else ColumnKind.NUMBER)
+
+
+class ColumnTyper(ColumnReader):
+    """For a caller that keeps a column's words as they are, and needs only to know that they are words."""
+
+    def _text(self, column: _Cells) -> ParsedColumn:
+        return ParsedColumn(None, ColumnKind.TEXT)
 
 
 def spelling_of(columns: dict[str, ParsedColumn], base: Spelling) -> Spelling:

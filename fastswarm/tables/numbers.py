@@ -33,6 +33,8 @@ _NUMBER = re.compile(_WRITTEN)
 _WELL_FORMED = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+)(?:\{mark}\d*)?") for mark, other in (".,", ",.")
 }
+_INFINITY = r"^[-+]?(inf|infinity|∞)$"
+_DIGIT_OR_INFINITY = re.compile(rf"\d|{_INFINITY}", re.IGNORECASE)
 _PLAIN = re.compile(PLAIN)
 _TOO_LONG_FOR_FLOAT = r"^[-+]?[0-9]{16}"
 _DECIMAL = re.compile(r"([-+]?)([0-9]*)(?:(?:\.|,(?![0-9]{3}$))([0-9]*))?")
@@ -41,6 +43,11 @@ _QUICK_MISSING_MARKS = pa.array(["", "?", "NA", "N/A", "-"])
 
 def tidy(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").strip()
+
+
+def may_be_number(text: str) -> bool:
+    """A quick test that every number and every date passes."""
+    return bool(_DIGIT_OR_INFINITY.search(text))
 
 
 def looks_numeric(text: str) -> bool:
@@ -139,7 +146,7 @@ def parse_numbers(texts: pd.Series, decimal: str, known_unit: str = "") -> tuple
         if unit and unit != known_unit and rest.sum() < 2 * plain.sum():  # a few such as 12kg among bare ones: damage
             values[rest & texts.str.endswith(unit).to_numpy(bool)] = np.nan
             unit = ""
-    values[texts.str.match(r"(?i)^[-+]?(inf|infinity|∞)$").to_numpy(bool)] = np.inf
+    values[texts.str.match(_INFINITY, case=False).to_numpy(bool)] = np.inf
     return values, unit
 
 

@@ -10,7 +10,7 @@ from fastswarm.notes import AveragedTimes, MissingSteps, Note, SortedByTime
 from fastswarm.settings.reading import ReadSettings
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.tables.cells import unmasked
-from fastswarm.tables.columns import ColumnKind, ColumnReader, KnownColumn, ParsedColumn, spelling_of
+from fastswarm.tables.columns import ColumnKind, ColumnReader, ColumnTyper, KnownColumn, ParsedColumn, spelling_of
 from fastswarm.tables.dates import numbers_as_dates, parse_dates
 from fastswarm.tables.frames import column_names
 from fastswarm.tables.names import find_columns
@@ -66,7 +66,7 @@ def make_timeline(
     """`usual` is the spelling of its file, or of a model's. A `fitted` model takes a lone column under any name."""
     frame = as_frame(series)
     usual = usual or Spelling()
-    reader = ColumnReader(ReadSettings(day_first=settings.day_first), usual)
+    reader = ColumnTyper(ReadSettings(day_first=settings.day_first), usual)
     parsed = {name: reader.read_series(name, column) for name, column in frame.items() if column.dtype.kind != "b"}
     dates, date_columns = _find_dates(frame, parsed, settings)
     names = _value_columns(list(frame.columns), date_columns, settings, fitted)

@@ -16,7 +16,6 @@ from fastswarm.kernels.machine.parallel import Team
 from fastswarm.kernels.machine.pointers import address, aligned_zeros, slice_addresses
 from fastswarm.kernels.records import LEARNER
 from fastswarm.model.architecture import Architecture
-from fastswarm.model.head import Head
 from fastswarm.model.network import Network
 from fastswarm.training.rows import TrainingRows
 
@@ -130,17 +129,25 @@ class Learners:
         return slice_addresses(self.records)
 
     @cached_property
-    def _ends(self) -> list[tuple[int, Head]]:
-        return [(architecture.inputs, architecture.head) for architecture in self.architectures]
+    def _last_jobs(self) -> dict[np.dtype[Any], tuple[list[TrainingRows], bytes]]:
+        """A search asks the same learners for the same jobs in every generation."""
+        return {}
 
     def jobs(self, kind: np.dtype[Any], rows: Sequence[TrainingRows]) -> np.ndarray:
         """A job record for each learner. They get `rows` in turn, starting over when the list runs out."""
-        jobs = np.zeros(len(self.records), kind)
+        last_rows, blank = self._last_jobs.get(kind, ([], b""))
+        if rows != last_rows:
+            blank = self._blank_jobs(kind, rows).tobytes()
+            self._last_jobs[kind] = list(rows), blank
+        return np.frombuffer(bytearray(blank), kind)
+
+    def _blank_jobs(self, kind: np.dtype[Any], rows: Sequence[TrainingRows]) -> np.ndarray:
+        jobs = np.zeros(len(self), kind)
         jobs["learner"] = self.addresses
         for turn, selection in enumerate(rows):
-            ends = self._ends[turn :: len(rows)]
-            if ends.count(selection.table.ends) < len(ends):
-                raise ValueError("a network's inputs and head do not fit its table")
+            for architecture in self.architectures[turn :: len(rows)]:
+                if architecture.inputs != len(selection.table.inputs) or architecture.head != selection.table.head:
+                    raise ValueError("a network's inputs and head do not fit its table")
             jobs["rows"][turn :: len(rows)] = selection.address
         return jobs
 

@@ -36,11 +36,6 @@ class TrainingTable:
             raise ValueError("each row needs one float32 weight")
 
     @cached_property
-    def ends(self) -> tuple[int, Head]:
-        """The input count and the head that a network must have."""
-        return len(self.inputs), self.head
-
-    @cached_property
     def columns(self) -> Columns:
         return self.features.beside(self.answers)
 

@@ -41,7 +41,7 @@ class Ridge(Trainer):
         for selection in rows:
             selection.pack(team)
         all_jobs = learners.jobs(ridge.RIDGE, rows)
-        size = max(shape.layers[-1].inputs + 1 + shape.head.outputs for shape in learners.architectures)
+        size = max([shape.layers[-1].inputs for shape in learners.architectures]) + 1 + rows[0].table.head.outputs
         steps = max(selection.chunks for selection in rows) + size
         step_flops = CHUNK * (learners.flops_per_row // len(learners) + size * size)
         scratch = learners.scratch + size * (PITCH + TILE)
