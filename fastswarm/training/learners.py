@@ -129,17 +129,16 @@ class Learners:
         return slice_addresses(self.records)
 
     @cached_property
-    def _last_jobs(self) -> dict[np.dtype[Any], tuple[list[TrainingRows], bytes]]:
+    def _known_jobs(self) -> dict[tuple[object, ...], bytes]:
         """A search asks the same learners for the same jobs in every generation."""
         return {}
 
     def jobs(self, kind: np.dtype[Any], rows: Sequence[TrainingRows]) -> np.ndarray:
         """A job record for each learner. They get `rows` in turn, starting over when the list runs out."""
-        last_rows, blank = self._last_jobs.get(kind, ([], b""))
-        if rows != last_rows:
-            blank = self._blank_jobs(kind, rows).tobytes()
-            self._last_jobs[kind] = list(rows), blank
-        return np.frombuffer(bytearray(blank), kind)
+        key = kind, *rows
+        if key not in self._known_jobs:
+            self._known_jobs[key] = self._blank_jobs(kind, rows).tobytes()
+        return np.frombuffer(bytearray(self._known_jobs[key]), kind)
 
     def _blank_jobs(self, kind: np.dtype[Any], rows: Sequence[TrainingRows]) -> np.ndarray:
         jobs = np.zeros(len(self), kind)
