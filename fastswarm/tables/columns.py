@@ -132,7 +132,7 @@ class ColumnReader:
         """`cells` is an Arrow array of text; or of float64, if the column `reads_plainly`."""
         if self.reads_plainly(known):
             with suppress(pa.ArrowInvalid):
-                return self._checked(name, numbers.plain_numbers(cells), places)
+                return self._checked(name, numbers.cast_numbers(cells), places)
         column = _Cells.of(name, cells, places)
         if known is None:
             return self._inferred(column)

@@ -48,6 +48,9 @@ class Expectation:
     def _label_keys(self) -> frozenset[str]:
         return frozenset(label_key(label) for labels in self.labels.values() for label in labels if label)
 
+    def has_labels(self, name: str) -> bool:
+        return self.kinds.get(name) in {ColumnKind.TEXT, ColumnKind.LABELS}
+
     def is_label(self, text: str) -> bool:
         return label_key(text) in self._label_keys
 

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 _POWER = r"(?:[eE][-+]?[0-9]+)?"
 # What float() takes.
-PLAIN = rf"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_POWER}"
+_PLAIN = re.compile(rf"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+){_POWER}")
 # The same with any separators, whatever they mean.
 SEPARATED = rf"[-+]?[0-9.,' ]+{_POWER}"
 # A start that a spreadsheet would change: a leading zero, or more digits than it keeps.
@@ -35,7 +35,6 @@ _WELL_FORMED = {
 }
 _INFINITY = r"^[-+]?(inf|infinity|∞)$"
 _DIGIT_OR_INFINITY = re.compile(rf"\d|{_INFINITY}", re.IGNORECASE)
-_PLAIN = re.compile(PLAIN)
 _TOO_LONG_FOR_FLOAT = r"^[-+]?[0-9]{16}"
 _DECIMAL = re.compile(r"([-+]?)([0-9]*)(?:(?:\.|,(?![0-9]{3}$))([0-9]*))?")
 _QUICK_MISSING_MARKS = pa.array(["", "?", "NA", "N/A", "-"])
@@ -116,7 +115,7 @@ def typed_numbers(column: pd.Series) -> np.ndarray:
     return column.to_numpy(float, na_value=np.nan)
 
 
-def plain_numbers(cells: Any) -> np.ndarray:
+def cast_numbers(cells: Any) -> np.ndarray:
     """The fast path for an Arrow array, which raises ArrowInvalid for any other spelling. Whole numbers stay so."""
     if cells.type != pa.float64():
         first = cells[:100]  # these go alone, as a failing cast is slow
@@ -133,12 +132,19 @@ def plain_numbers(cells: Any) -> np.ndarray:
     return integers if np.array_equal(integers, values) and np.abs(values).max(initial=0) < 2**53 else values
 
 
+def plain_values(texts: pd.Series, decimal: str) -> np.ndarray:
+    """The value of each text that is only digits, a sign, that mark and an exponent; NaN for the others."""
+    pointed = texts.str.replace(".", "x").str.replace(",", ".") if decimal == "," else texts
+    plain = pointed.str.fullmatch(_PLAIN.pattern).to_numpy(bool)
+    values = np.full(len(texts), np.nan)
+    values[plain] = pc.cast(pa.array(pointed[plain], pa.string()), pa.float64()).to_numpy(zero_copy_only=False)
+    return values
+
+
 def parse_numbers(texts: pd.Series, decimal: str, known_unit: str = "") -> tuple[np.ndarray, str]:
     """Each different text's value, or NaN; and the unit that they share, if any."""
-    pointed = texts.str.replace(".", "x").str.replace(",", ".") if decimal == "," else texts
-    plain = pointed.str.fullmatch(PLAIN).to_numpy(bool)
-    values = np.full(len(texts), np.nan)
-    values[plain] = pc.cast(pa.array(pointed[plain]), pa.float64()).to_numpy(zero_copy_only=False)
+    values = plain_values(texts, decimal)
+    plain = ~np.isnan(values)
     unit = ""
     rest = ~plain & texts.str.match(r"[^A-Za-z]*[0-9０-９]").to_numpy(bool)
     if rest.any():

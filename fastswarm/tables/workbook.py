@@ -14,7 +14,7 @@ import pandas as pd
 
 from fastswarm.limits import require_at_most
 from fastswarm.notes import LongCells, Note
-from fastswarm.tables.numbers import CODE_LIKE, PLAIN, SEPARATED
+from fastswarm.tables.numbers import CODE_LIKE, SEPARATED, plain_values
 
 _SHEET_ROWS = 1_048_575
 _SHEET_COLUMNS = 16_384
@@ -24,23 +24,22 @@ _LONG_CELLS_SHEET = "long cells"
 _TIME_FORMATS = {datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss", datetime.timedelta: "[h]:mm:ss"}
 
 
-def with_numbers(texts: pd.DataFrame, converted: pd.DataFrame) -> pd.DataFrame:
-    """A text file's cells for a workbook: numbers become numbers, but 007, 15% and a mark for missing stay as written.
+def with_numbers(texts: pd.DataFrame, converted: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    """A text file's cells for a workbook: numbers become numbers, but 007, 15% and NA stay as they were written.
 
-    `converted` has some of the columns as they were read.
+    `converted` has the model's columns as they were read. Any other column has to be all numbers.
     """
     cells = {}
     for name, column in texts.items():
         trimmed = column.str.strip()
-        is_code = trimmed.str.match(CODE_LIKE)
-        is_plain = trimmed.str.fullmatch(PLAIN) & ~is_code
-        if name in converted and converted[name].dtype.kind in "fiu":
-            is_number = trimmed.str.fullmatch(SEPARATED) & ~is_code & converted[name].notna().to_numpy()
-            cells[name] = column.astype(object).mask(is_number, converted[name].to_numpy())
-        elif name not in converted and (is_plain | (trimmed == "")).all():
-            cells[name] = pd.to_numeric(trimmed, errors="coerce")
-        else:
-            cells[name] = column
+        is_code = trimmed.str.match(CODE_LIKE).to_numpy(bool)
+        values = np.where(is_code, np.nan, plain_values(trimmed, decimal or "."))
+        if name not in converted:
+            holds_numbers = (~np.isnan(values) | (trimmed == "")).all()
+        elif holds_numbers := converted[name].dtype.kind in "fiu":
+            was_read = trimmed.str.fullmatch(SEPARATED).to_numpy(bool) & ~is_code & converted[name].notna().to_numpy()
+            values = np.where(was_read, converted[name], values)
+        cells[name] = column.astype(object).mask(np.isfinite(values), values) if holds_numbers else column
     return pd.DataFrame(cells)
 
 

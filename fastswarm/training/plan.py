@@ -76,7 +76,7 @@ class FinishPlan:
 class Plan:
     trainer: Trainer  # of every phase after the search
     members: int
-    finalists: int  # the fewest candidates that can fill the seats
+    fewest_candidates: int  # that can fill the seats
     space: SpacePlan
     fitness: FitnessPlan
     search: SearchPlan
@@ -88,11 +88,11 @@ class Plan:
 def make_plan(data: Prepared) -> Plan:
     settings = data.settings
     short, final = (kind(settings.momentum, settings.batch_size) for kind in trainers(settings))
-    finalists = ceil_div(settings.n_members, len(data.splits))
+    fewest_candidates = ceil_div(settings.n_members, len(data.splits))
     return Plan(
         trainer=final,
         members=settings.n_members,
-        finalists=finalists,
+        fewest_candidates=fewest_candidates,
         space=_space(data, short, final),
         fitness=FitnessPlan(
             trainer=short,
@@ -101,7 +101,7 @@ def make_plan(data: Prepared) -> Plan:
             error=settings.fitness,
             train_share=settings.fitness_train_share,
         ),
-        search=_search(settings, final, finalists),
+        search=_search(settings, final, fewest_candidates),
         race=_race(data),
         rehearsal=_rehearsal(data, final),
         finish=_finish(data),
@@ -121,11 +121,11 @@ def _space(data: Prepared, short: Trainer, final: Trainer) -> SpacePlan:
     )
 
 
-def _search(settings: NetworkSettings, final: Trainer, finalists: int) -> SearchPlan:
+def _search(settings: NetworkSettings, final: Trainer, fewest_candidates: int) -> SearchPlan:
     fewest_rows = 50 * settings.batch_size if final.takes_batches else subsets.FEWEST_ROWS
     return SearchPlan(
         swarm=None if settings.search == "none" else settings,
-        candidates=RACE_FACTOR * finalists if races(settings) else finalists,
+        candidates=RACE_FACTOR * fewest_candidates if races(settings) else fewest_candidates,
         fewest_subset_rows=fewest_rows if settings.subset else None,
     )
 

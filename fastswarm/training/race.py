@@ -18,7 +18,7 @@ def race(context: Context, plan: RacePlan, candidates: Sequence[Candidate]) -> l
     for number, epochs in enumerate(plan.round_epochs, 1):
         improved, finished = _round(context, plan, running, epochs, f"Race {number} epochs")
         standings = best_first([improved.get(candidate, candidate) for candidate in standings])
-        places = max(context.plan.finalists, places // RACE_FACTOR)
+        places = max(context.plan.fewest_candidates, places // RACE_FACTOR)
         running = [candidate for candidate in standings[:places] if candidate in improved.values()]
         if not (finished and running):
             break

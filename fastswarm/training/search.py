@@ -34,7 +34,7 @@ def search(context: Context, rng: np.random.Generator) -> Found:
     share_on_bounds = 0.0
     if swarm := context.plan.search.swarm:
         loop = Search(fitness, -space.high, space.high, swarm, rng)
-        if loop.planned_evaluations < context.plan.finalists:
+        if loop.planned_evaluations < context.plan.fewest_candidates:
             raise ValueError(
                 f"n_members={context.plan.members} needs more individuals; raise population or generations"
             )
@@ -97,6 +97,6 @@ def _make_do(context: Context, space: Space, fitness: Fitness) -> None:
     elif context.clock.interrupted:
         raise KeyboardInterrupt
     elif not fitness.diverged:
-        points = space.rng.uniform(-space.high, space.high, (context.plan.finalists, len(space.high)))
+        points = space.rng.uniform(-space.high, space.high, (context.plan.fewest_candidates, len(space.high)))
         points[:, : space.n_genes] = 0  # mid-range design choices
         fitness.admit(space.propose(points), np.zeros(len(points)), epochs=0)

@@ -137,6 +137,15 @@ def test_the_training_file_s_decimal_mark_holds_unless_the_new_one_shows_otherwi
     assert pd.read_csv("predictions.csv")["prediction"][0] == pytest.approx(mass / 100 + 4, abs=1)
 
 
+def test_a_category_s_code_does_not_show_the_decimal_mark(command, rng):
+    table = pd.DataFrame({"section": rng.choice(["1.10", "2.5", "A", "B"], 80), "mass": rng.uniform(1, 9, 80).round(2)})
+    table.assign(y=table["mass"]).to_csv("t.csv", sep=";", decimal=",", index=False)
+    command(f"fit t.csv {QUICK} --out r")
+    Path("n.csv").write_text("section;mass\n2.5;5,250\n")
+    command("predict r/model.npz n.csv")
+    assert pd.read_csv("predictions.csv")["prediction"][0] == pytest.approx(5.25, abs=0.5)
+
+
 def test_python_never_takes_a_guessed_decimal_mark_for_the_model_s(european):
     Path("n.tsv").write_text("mass\tlength\n5.250\t4\n")
     table = fastswarm.read_table("t.tsv", na_values="-200")

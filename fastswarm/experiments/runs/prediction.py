@@ -58,7 +58,9 @@ def _predict(model: TableModel, data: Path, out: Path, settings: ReadSettings, c
             reading.require_sound(reading.frame.columns)
             rows = model.schema.encode(reading.frame)
             tally.add(model, reading, rows)
-            shown = with_numbers(verbatim, source.by_own_names(reading.frame)) if types_cells else verbatim
+            shown = verbatim
+            if types_cells:
+                shown = with_numbers(verbatim, source.by_own_names(reading.frame), reading.spelling.decimal)
             yield beside(shown, prediction_columns(model, model.outputs(rows, team), coverage))
         if not tally.rows:
             raise ValueError(f"{data} has no data rows")

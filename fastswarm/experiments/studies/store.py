@@ -20,7 +20,7 @@ STORE_FORMAT_VERSION = 1
 RUNS_TABLE = "runs.csv"
 SWEEP_TABLE = "sweep.csv"
 _SUMMARIES = RUNS_TABLE, "summary.md", "summary.tex", "summary.xlsx", "tests.csv", SWEEP_TABLE, "report.html", "figures"
-_STAMP = "study.json"
+_STAMP = ".fastswarm-release.json"
 
 
 @dataclass(frozen=True)

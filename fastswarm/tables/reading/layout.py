@@ -20,6 +20,7 @@ SAMPLE_ROWS = 1000
 class Layout:
     columns: list[int]  # the file's columns that belong to the table
     names: list[str]
+    naming: Naming
     header_lines: list[int]  # from 1; the line with the names comes first
     headers: list[Row]  # those lines' cells, for `columns`
     preamble_lines: list[int]
@@ -27,10 +28,6 @@ class Layout:
     valued: list[int]  # positions in `columns` that hold numbers or dates
     decimal_marks: frozenset[str]  # those that the first rows prove
     with_three_places: list[int]  # if they prove none: the positions with numbers such as 1.234
-
-    @property
-    def naming(self) -> Naming:
-        return Naming.GIVEN if self.header_lines else Naming.NONE
 
 
 def find_layout(lines: list[Row], settings: ReadSettings, expected: Expectation | None, is_sheet: bool) -> Layout:
@@ -50,26 +47,38 @@ def find_layout(lines: list[Row], settings: ReadSettings, expected: Expectation 
     if expected and not header_lines:
         columns = _expected_columns(columns, width, expected, is_sheet)
     headers = [[row[c] for c in columns] for row in headers]
+    names = _unique_names(headers, len(columns))
+    naming = Naming.GIVEN if header_lines else Naming.NONE
     positions = {column: position for position, column in enumerate(columns)}
-    valued = {positions[column]: column for column in sample.valued if column in positions}
+    valued = [positions[column] for column in sample.valued if column in positions]
 
+    labels = _label_positions(names, naming, expected)  # a code such as 1.10 says nothing of the decimal mark
+    numeric = {position: columns[position] for position in valued if position not in labels}
     examined = sample.thinned(list(data.values()))
-    marks = decimal_marks(row[c] for row in sample.body for c in sample.valued)
-    marks = marks or decimal_marks(row[c] for row in examined for c in sample.valued)
-    three_places = [
-        p for p, c in valued.items() if not marks and any(re.fullmatch(THREE_PLACES, r[c]) for r in examined)
-    ]
+    marks = decimal_marks(row[c] for row in sample.body for c in numeric.values())
+    marks = marks or decimal_marks(row[c] for row in examined for c in numeric.values())
     return Layout(
         columns=columns,
-        names=_unique_names(headers, len(columns)),
+        names=names,
+        naming=naming,
         header_lines=header_lines,
         headers=headers,
         preamble_lines=[line for line in sample.rows if line < first_line and line not in header_lines],
         first_line=first_line,
-        valued=list(valued),
+        valued=valued,
         decimal_marks=marks,
-        with_three_places=three_places,
+        with_three_places=[] if marks else _with_three_places(examined, numeric),
     )
+
+
+def _label_positions(names: list[str], naming: Naming, expected: Expectation | None) -> set[int]:
+    if expected is None:
+        return set()
+    return {position for position, name in enumerate(expected.rename(names, naming)) if expected.has_labels(name)}
+
+
+def _with_three_places(rows: list[Row], columns: dict[int, int]) -> list[int]:
+    return [position for position, c in columns.items() if any(re.fullmatch(THREE_PLACES, row[c]) for row in rows)]
 
 
 def _sample(lines: list[Row], settings: ReadSettings) -> Sample:
