@@ -67,7 +67,7 @@ def test_deciding_changes_only_what_is_automatic_and_only_in_a_copy():
 
 def test_the_plans_of_the_default_and_of_a_recipe(context_for):
     default = context_for({"fitness_epochs": 10}).plan
-    assert (default.members, default.finalists, default.search.candidates) == (9, 3, 9)
+    assert (default.members, default.fewest_candidates, default.search.candidates) == (9, 3, 9)
     assert (default.race, default.rehearsal) == (RacePlan((30, 90), True, True), None)
     assert list(default.space.genes) == ["alpha", "dropout", "bins", "activation", "learning_rate", "width", "depth"]
     classic = context_for(RECIPE).plan
