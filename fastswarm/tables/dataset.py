@@ -63,10 +63,13 @@ class Dataset:
         return self._hash(self.features)
 
     def hashes_to(self, recorded: str) -> bool:
-        """Runs recorded before 0.3.0 hashed a category such as NA as a missing cell."""
+        """Runs before 0.3.0 hashed a category such as NA as missing, and with pandas 2 a missing one as "nan"."""
         if recorded == self.fingerprint:
             return True
-        return recorded == self._hash(self.features.mask(self.features.isin(list(CODES_LIKE_MARKS))))
+        masked = self.features.mask(self.features.isin(list(CODES_LIKE_MARKS)))
+        words = masked.select_dtypes(exclude=["number", "bool"])
+        spelled = masked.astype(dict.fromkeys(words, object)).fillna(dict.fromkeys(words, "nan"))
+        return recorded in (self._hash(masked), self._hash(spelled))
 
     def _hash(self, features: pd.DataFrame) -> str:
         return fingerprint(features, self.targets, pd.DataFrame(self.groups), pd.DataFrame([self.own_test_rows]))
@@ -92,8 +95,11 @@ def fingerprint(*frames: pd.DataFrame) -> str:
     digest = hashlib.sha256()
     for frame in frames:
         for name, column in frame.items():
-            numeric = column.dtype.kind in "fiub"
-            values = column.to_numpy(float) if numeric else pd.util.hash_array(column.astype(str).to_numpy(object))
+            if column.dtype.kind in "fiub":
+                values = column.to_numpy(float)
+            else:
+                texts = column.astype(str).where(column.notna())  # pandas 2 spells a missing cell out
+                values = pd.util.hash_array(texts.to_numpy(object))
             digest.update(f"{name!r} {len(values)}".encode())
             digest.update(np.ascontiguousarray(values).data)
     return digest.hexdigest()

@@ -50,6 +50,17 @@ def test_a_run_redraws_and_repeats(run, figures, command):
     assert (result["task"], result["seed"], result["rows"]) == (earlier["task"], 1, earlier["rows"])
 
 
+def test_a_run_made_with_pandas_2_repeats_until_its_table_changes(command):
+    record = json.loads(Path("fit/run.json").read_text())
+    record["data_sha256"] = (
+        "9489b00eda88c7931afd29b6afc807c6008ae268e84899dbd9f33148f5c54c60"  # by 0.2.0 and pandas 2.3
+    )
+    Path("fit/run.json").write_text(json.dumps(record))
+    assert command("fit --config fit/run.json --figures none --json").json["seed"] == 1
+    Path("table.csv").write_text(Path("table.csv").read_text().replace("EU,,", "EU,A1,"))
+    assert "has changed" in command("fit --config fit/run.json", status=1).err
+
+
 @pytest.mark.parametrize(("study", "figures"), [("compare", {"convergence", "scores"}), ("sweep", {"sweep"})])
 def test_a_study_is_reported_and_nothing_of_it_changes(study, figures, command):
     before = contents(study)
