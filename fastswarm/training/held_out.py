@@ -11,6 +11,7 @@ from fastswarm.model.network import Member
 from fastswarm.model.rows import Rows
 from fastswarm.training.candidates import Candidate, Seat
 from fastswarm.training.prepare import Prepared
+from fastswarm.training.scaling import identity_scale
 
 MOST_HELD_OUT_ROWS = 5000
 
@@ -23,7 +24,7 @@ def held_out_rows(data: Prepared, most: int = MOST_HELD_OUT_ROWS) -> list[np.nda
 def held_out_errors(candidate: Candidate, by_fold: Sequence[np.ndarray], team: Team) -> np.ndarray:
     """[row][output], in scaled units: each fold's learner on that fold's rows."""
     table = candidate.design.table
-    unscaled = np.array([np.zeros(table.head.outputs), np.ones(table.head.outputs)])
+    unscaled = identity_scale(table.head.outputs)
     outputs = []
     for fold, rows in enumerate(by_fold):
         member = Member(table.inputs, candidate.learners.network(fold))

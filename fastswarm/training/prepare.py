@@ -17,7 +17,14 @@ from fastswarm.training import automatic, subsets
 from fastswarm.training.learners import Learners
 from fastswarm.training.reduction import Reduction
 from fastswarm.training.rows import TrainingRows, TrainingTable
-from fastswarm.training.scaling import add_bins, column_ranges, fit_inputs, fit_target_scale, linear_inputs
+from fastswarm.training.scaling import (
+    add_bins,
+    column_ranges,
+    fit_inputs,
+    fit_target_scale,
+    identity_scale,
+    linear_inputs,
+)
 
 _MOST_VALIDATION_ROWS = 100_000
 
@@ -120,7 +127,7 @@ def _inputs(problem: Problem, ranges: np.ndarray, scaling: str) -> np.ndarray:
 
 def _target_scale(problem: Problem, scaling: str) -> np.ndarray:
     if problem.head.classes:
-        return np.array([np.zeros(problem.head.outputs), np.ones(problem.head.outputs)])
+        return identity_scale(problem.head.outputs)
     return fit_target_scale(problem.targets.reshape(len(problem.targets), -1), scaling)
 
 

@@ -70,12 +70,17 @@ def add_bins(inputs: np.ndarray, columns: Columns, ranges: np.ndarray, bins: int
     return np.array(records, INPUT)
 
 
+def identity_scale(outputs: int) -> np.ndarray:
+    """The [centre, spread][output] that leaves outputs as they are."""
+    return np.array([np.zeros(outputs), np.ones(outputs)])
+
+
 def fit_target_scale(targets: np.ndarray, method: str) -> np.ndarray:
     """[centre, spread][target]. A constant target has no spread, and is predicted exactly."""
+    if method == "none":
+        return identity_scale(targets.shape[1])
     low = targets.min(axis=0).astype(float)
     span = np.ptp(targets, axis=0).astype(float)
-    if method == "none":
-        return np.array([np.zeros_like(low), np.ones_like(low)])
     if method == "minmax":
         return np.array([low, span])
     unit = (targets - low) * _reciprocal(span)  # squares of the raw values could overflow
