@@ -5,9 +5,9 @@ import numpy as np
 from fastswarm.search.optimiser import Optimiser
 
 ROLE_ENDS = np.array([6, 12, 19]) / 30  # of 30 beetles, 6 roll, 6 breed, 7 forage and 11 steal
-DEFLECTION = 0.1
-LIGHT = 0.3
-THEFT = 0.5  # k, b and S
+DEFLECTION = 0.1  # k
+LIGHT = 0.3  # b
+THEFT = 0.5  # S
 CLEAR_PATH = STRAIGHT = 0.9  # chances of rolling rather than dancing, and of alpha = 1
 
 

@@ -203,9 +203,8 @@ class ColumnReader:
         if (infinite := np.isinf(values)).any():
             flaw = Infinite(name, places[infinite.argmax()])
             return ParsedColumn(np.where(infinite, np.nan, values), ColumnKind.NUMBER, flaw)
-        is_empty = (
-            np.isnan(values[:1]).all() and np.isnan(values).all()
-        )  # the first test spares most columns the second
+        # The first test spares most columns the second.
+        is_empty = np.isnan(values[:1]).all() and np.isnan(values).all()
         return ParsedColumn(values, ColumnKind.EMPTY if is_empty else ColumnKind.NUMBER)
 
 

@@ -1,6 +1,7 @@
 """One `fit` or `forecast`, from a new or a recorded request to its folder."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -61,7 +62,7 @@ def perform(request: Request, data: Data, verbose: bool = False) -> Outcome:
     return assess_on_table(estimator, data, (train, test), request.data, seconds)
 
 
-def _timed(estimator: Any, fit: Any) -> float:
+def _timed(estimator: Any, fit: Callable[[], object]) -> float:
     began = time.perf_counter()
     try:
         fit()
