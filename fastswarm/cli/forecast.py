@@ -9,7 +9,7 @@ from fastswarm.settings.variants import ForecastSettings
 
 _FOR_TABLES = (
     "model features drop task group split test test_part categorical bins folds shuffle reduction reduced_features "
-    "target_range"
+    "target_range log_target"
 )
 
 

@@ -39,6 +39,8 @@ def fit_series(timeline: Timeline, settings: ForecastSettings, seed: int) -> Ser
         raise ValueError("reduction, bins and folds do not apply to forecasts")
     if settings.target_range not in ("auto", None):
         raise ValueError("target_range does not apply to forecasts")
+    if settings.log_target is True:
+        raise ValueError("log_target does not apply to forecasts")
     with threadpool_limits(1, "blas"):  # BLAS rounds differently on different thread counts
         stepping = choose_stepping(timeline, settings)
         windows = Windows(timeline, stepping.shape)
@@ -109,7 +111,7 @@ def _fit_networks(
         measure=_rollout_measure(backbone, recent) if windows.shape.recursive else None,
     )
     scaling = "standard" if settings.scaling in {"robust", "none"} else settings.scaling
-    return fit_problem(problem, replace(settings, scaling=scaling, bins=0, folds=1), seed)
+    return fit_problem(problem, replace(settings, scaling=scaling, bins=0, folds=1, log_target=False), seed)
 
 
 def _rollout_measure(backbone: np.ndarray, windows: Windows) -> Measure:

@@ -19,7 +19,7 @@ from fastswarm.kernels.batches import (
     part_rows,
     targets_of,
 )
-from fastswarm.kernels.blocks.noise import add_noise, shuffle, subkey
+from fastswarm.kernels.blocks.noise import add_noise, shuffle, subkey, swap_cells
 from fastswarm.kernels.blocks.updates import update
 from fastswarm.kernels.machine.atomics import increment, increment_from, read, wait_until
 from fastswarm.kernels.machine.calls import call_task
@@ -52,13 +52,13 @@ _FIRST = np.int64(0)  # not a literal, for which Numba would compile the blocks 
 
 
 @block
-def _batch_rows(job: Record) -> int:
+def batch_rows(job: Record) -> int:
     return job.batch if job.batch else rows_at(job.rows).count
 
 
 @block
 def _steps_per_epoch(job: Record) -> int:
-    return ceil_div(rows_at(job.rows).count, _batch_rows(job))
+    return ceil_div(rows_at(job.rows).count, batch_rows(job))
 
 
 @block
@@ -91,10 +91,12 @@ def _add_gradient(job: Record, step: int, first_row: int, stop_row: int, scratch
         lanes = padded(count)
         key = subkey(subkey(~learner.seed, step + 1), start + 1)
         chunk = scratch
-        if job.batch or learner.input_noise or not rows.packed:
+        if job.batch or learner.input_noise or learner.swap_noise or not rows.packed:
             gather(rows, (position + start * jump) % rows.count, jump, count, chunk)
         else:
             chunk = packed_chunk(rows, start)
+        if learner.swap_noise:
+            swap_cells(chunk, rows.specs, rows.inputs, lanes, learner.swap_noise, ~key)
         if learner.input_noise:
             add_noise(chunk, rows.inputs, lanes, learner.input_noise, key)
         values = walk.forward(shape, weights, chunk, lanes, work, learner.dropout, key)
@@ -110,23 +112,30 @@ def _add_part(sums: Floats, part: Floats, first: int, stop: int) -> None:
 
 
 @block
+def note_loss(job: Record, step: int, sums: Floats) -> None:
+    """Add the step's share to its epoch's mean loss."""
+    if job.curve:
+        steps = _steps_per_epoch(job)
+        loss = total(load(sums, _weight_floats(job)))
+        doubles(job.curve)[(step - job.cycle_start) // steps] += loss / (batch_rows(job) * steps)
+
+
+@block
 def _apply(job: Record, step: int, sums: Floats, first: int, stop: int) -> None:
     """Use up that range of a gradient buffer."""
     if job.rule:
         call_task(job.rule, job, step, sums)
         return
-    batch = _batch_rows(job)
     length = _weight_floats(job)
-    if job.curve and stop > length:
-        steps = _steps_per_epoch(job)
-        doubles(job.curve)[(step - job.cycle_start) // steps] += total(load(sums, length)) / (batch * steps)
-    update(job, step, sums, batch, rows_at(job.rows).count, first, min(stop, length))
+    if stop > length:
+        note_loss(job, step, sums)
+    update(job, step, sums, batch_rows(job), rows_at(job.rows).count, first, min(stop, length))
 
 
 @task(DESCENT)
 def train(job: Record, part: int, scratch: Floats) -> None:
     size = _weight_floats(job) + TILE
-    batch = _batch_rows(job)
+    batch = batch_rows(job)
     span = part_rows(batch, MAX_PARTS)
     if span == CHUNK:  # parts of one chunk can add straight to the total, with the same bits
         span = batch
@@ -149,7 +158,7 @@ def train_together(job: Record, helper: int, scratch: Floats) -> None:
     A ticket is taken only once it can run, so a waiting thread holds nobody up, and one thread alone can finish.
     """
     size = _weight_floats(job) + TILE
-    batch = _batch_rows(job)
+    batch = batch_rows(job)
     span = part_rows(batch, MAX_PARTS)
     parts = ceil_div(batch, span)
     slices = 1 if job.rule else min(parts, 1 + size // _SLICE_WEIGHTS)

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from fastswarm.kernels.blocks.matrices import add_scaled, dot, scale
 from fastswarm.kernels.descent import DESCENT
 from fastswarm.kernels.machine.host import TILE
 from fastswarm.kernels.machine.jit import block, task
@@ -34,26 +35,6 @@ _LEAST_GAIN = 1e-4  # in as many steps, as a share of the objective
 
 
 @block
-def _dot(a: Floats, b: Floats, size: int) -> float:
-    sums = splat(0.0)
-    for at in range(0, size, TILE):
-        sums += load(a, at) * load(b, at)
-    return np.float64(total(sums))
-
-
-@block
-def _combine(out: Floats, a: Floats, factor: float, b: Floats, size: int) -> None:
-    for at in range(0, size, TILE):
-        store(out, at, load(a, at) + factor * load(b, at))
-
-
-@block
-def _scale(out: Floats, factor: float, a: Floats, size: int) -> None:
-    for at in range(0, size, TILE):
-        store(out, at, factor * load(a, at))
-
-
-@block
 def _vector(memory: Record, index: int, size: int) -> Floats:
     return floats(memory.vectors) + index * size
 
@@ -73,9 +54,9 @@ def _remember_pair(memory: Record, weights: Floats, gradient: Floats, size: int)
     place = memory.pairs % PAIRS
     move = _vector(memory, _MOVES + place, size)
     change = _vector(memory, _CHANGES + place, size)
-    _combine(move, weights, -1.0, _vector(memory, POINT, size), size)
-    _combine(change, gradient, -1.0, _vector(memory, GRADIENT, size), size)
-    curvature = _dot(move, change, size)
+    add_scaled(move, weights, -1.0, _vector(memory, POINT, size), size)
+    add_scaled(change, gradient, -1.0, _vector(memory, GRADIENT, size), size)
+    curvature = dot(move, change, size)
     doubles(memory.curvatures)[place] = curvature
     memory.pairs = memory.pairs + 1 if curvature > 0 else 0
 
@@ -88,38 +69,38 @@ def _choose_direction(memory: Record, size: int) -> None:
     curvatures = doubles(memory.curvatures)
     shares = chunk_of_doubles()
     oldest = max(0, memory.pairs - PAIRS)
-    _scale(direction, -1.0, gradient, size)
+    scale(direction, -1.0, gradient, size)
     for pair in range(memory.pairs - 1, oldest - 1, -1):
         place = pair % PAIRS
-        shares[place] = _dot(_vector(memory, _MOVES + place, size), direction, size) / curvatures[place]
-        _combine(direction, direction, -shares[place], _vector(memory, _CHANGES + place, size), size)
+        shares[place] = dot(_vector(memory, _MOVES + place, size), direction, size) / curvatures[place]
+        add_scaled(direction, direction, -shares[place], _vector(memory, _CHANGES + place, size), size)
     if memory.pairs:
         newest = (memory.pairs - 1) % PAIRS
         change = _vector(memory, _CHANGES + newest, size)
-        factor = curvatures[newest] / _dot(change, change, size)
+        factor = curvatures[newest] / dot(change, change, size)
     else:
-        factor = 1 / math.sqrt(_dot(gradient, gradient, size))
-    _scale(direction, factor, direction, size)
+        factor = 1 / math.sqrt(dot(gradient, gradient, size))
+    scale(direction, factor, direction, size)
     for pair in range(oldest, memory.pairs):
         place = pair % PAIRS
-        share = _dot(_vector(memory, _CHANGES + place, size), direction, size) / curvatures[place]
-        _combine(direction, direction, shares[place] - share, _vector(memory, _MOVES + place, size), size)
-    memory.slope = _dot(gradient, direction, size)
+        share = dot(_vector(memory, _CHANGES + place, size), direction, size) / curvatures[place]
+        add_scaled(direction, direction, shares[place] - share, _vector(memory, _MOVES + place, size), size)
+    memory.slope = dot(gradient, direction, size)
     memory.stride = 1.0
 
 
 @block
 def _accept(memory: Record, weights: Floats, gradient: Floats, objective: float, size: int) -> bool:
     """Return whether the line search is over. While the slope is still steep, it goes on with a longer step."""
-    slope = _dot(gradient, _vector(memory, DIRECTION, size), size)
+    slope = dot(gradient, _vector(memory, DIRECTION, size), size)
     is_steep = slope < _STILL_STEEP * memory.slope
     if is_steep:
         memory.slope = slope
         memory.stride *= 3
     elif memory.accepted:
         _remember_pair(memory, weights, gradient, size)
-    _scale(_vector(memory, POINT, size), 1.0, weights, size)
-    _scale(_vector(memory, GRADIENT, size), 1.0, gradient, size)
+    scale(_vector(memory, POINT, size), 1.0, weights, size)
+    scale(_vector(memory, GRADIENT, size), 1.0, gradient, size)
     if memory.accepted % _CHECK_EVERY == 0:
         memory.finished = memory.accepted > 0 and memory.earlier - objective <= _LEAST_GAIN * objective
         memory.earlier = objective
@@ -160,6 +141,6 @@ def rule(job: Record, step: int, gradient: Floats) -> None:
         turns = _reject(memory, objective)
     if turns:
         _choose_direction(memory, size)
-    _combine(weights, _vector(memory, POINT, size), memory.stride, _vector(memory, DIRECTION, size), size)
+    add_scaled(weights, _vector(memory, POINT, size), memory.stride, _vector(memory, DIRECTION, size), size)
     if job.curve:
         doubles(job.curve)[step - job.cycle_start] = memory.loss

@@ -41,7 +41,11 @@ SHAPE = record("layers n_layers head n_weights length penalised")
 MEMBER = record("shape weights rows")
 
 # A network in training, and what its trainer remembers between calls. `seed` draws its batches and its noise.
-LEARNER = record("shape weights velocity variance step seed", "learning_rate alpha dropout input_noise damping")
+# `gates` has a float for each input: its gate, less 1.
+LEARNER = record(
+    "shape weights velocity variance gates step seed",
+    "learning_rate alpha dropout input_noise swap_noise gate_rate damping",
+)
 
 input_at = record_reader(INPUT)
 rows_at = record_reader(ROWS)

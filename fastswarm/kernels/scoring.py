@@ -9,7 +9,8 @@ from fastswarm.kernels.machine.pointers import Floats, Record, doubles, floats
 from fastswarm.kernels.machine.vector import load, total
 from fastswarm.kernels.records import head_at, learner_at, record, rows_at, shape_at
 
-SCORING = record("learner rows sums")  # `sums` is float64 [part][MEASURES]
+# `sums` is float64 [part][MEASURES]. `residuals`, if set, is float32 [row][output].
+SCORING = record("learner rows sums residuals")
 
 
 @task(SCORING)
@@ -31,5 +32,8 @@ def score(job: Record, part: int, scratch: Floats) -> None:
         values = walk.forward(shape, floats(learner.weights), chunk, lanes, work, 0.0, walk.NO_KEY)
         walk.add_loss(head, values, targets, work + head.deltas, lanes, sums)
         measure(values, head.outputs, targets, targets + rows.targets * PITCH, lanes, sums)
+        for unit in range(head.outputs if job.residuals else 0):
+            for row in range(count):
+                floats(job.residuals)[(start + row) * head.outputs + unit] = values[unit * PITCH + row]
     for index in range(MEASURES):
         doubles(job.sums)[part * MEASURES + index] = total(load(sums, index * TILE))

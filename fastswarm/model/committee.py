@@ -14,6 +14,8 @@ from fastswarm.model.head import Head
 from fastswarm.model.network import Member, Network
 from fastswarm.model.rows import Rows
 
+LARGEST_LOGARITHM = 700  # its exponential fits float64
+
 
 def identity_scale(outputs: int) -> np.ndarray:
     """The [centre, spread][output] that leaves outputs as they are."""
@@ -26,6 +28,7 @@ class Committee:
 
     members: tuple[Member, ...]
     target_scale: np.ndarray  # float64 [centre, spread][output], which gives outputs the targets' units
+    logarithmic: tuple[int, ...] = ()  # the outputs that are then still their targets' logarithms
 
     def __post_init__(self) -> None:
         """Kernels trust these shapes, and they may come from a file."""
@@ -34,6 +37,8 @@ class Committee:
         scale = self.target_scale
         if scale.dtype != np.float64 or scale.shape != (2, self.head.outputs) or not scale.flags.c_contiguous:
             raise ValueError("the targets' scale does not fit the head")
+        if not set(self.logarithmic) <= set(range(0 if self.head.classes else self.head.outputs)):
+            raise ValueError("a logarithm is of no target")
 
     @classmethod
     def of_one(cls, member: Member) -> "Committee":
@@ -78,7 +83,23 @@ class Committee:
         fields = address(members), len(members), address(self.target_scale), address(out)
         job = np.array([fields], prediction.PREDICTION)
         team.run(prediction.predict, job, rows[0].chunks, self.scratch, len(out) * self.flops_per_row)
-        return out
+        return self.exponentiate(out)
+
+    def exponentiate(self, outputs: np.ndarray) -> np.ndarray:
+        """Undo the logarithms among `outputs` [row][output], in place."""
+        for place in self.logarithmic:
+            np.exp(outputs[:, place].clip(-LARGEST_LOGARITHM, LARGEST_LOGARITHM), out=outputs[:, place])
+        return outputs
+
+    def error_units(self, predictions: np.ndarray) -> np.ndarray | float:
+        """What errors are measured in: 1, or for a target that was learned as its logarithm, the prediction."""
+        if not self.logarithmic:
+            return 1.0
+        return np.where(self.is_logarithmic, predictions, 1.0)
+
+    @property
+    def is_logarithmic(self) -> np.ndarray:
+        return np.isin(np.arange(self.head.outputs), self.logarithmic)
 
     def member_records(self, rows: list[Rows]) -> np.ndarray:
         """MEMBER records, given the rows for each entry of `by_inputs`."""
@@ -93,4 +114,4 @@ class Committee:
         ]
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Committee, (self.members, self.target_scale)  # without the cached addresses
+        return Committee, (self.members, self.target_scale, self.logarithmic)  # without the cached addresses

@@ -18,6 +18,8 @@ class MemberFacts:
     learning_rate: float
     dropout: float = 0.0
     input_noise: float = 0.0
+    swap_noise: float = 0.0
+    gate_rate: float = 0.0
 
 
 @dataclass(frozen=True)

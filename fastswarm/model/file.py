@@ -50,6 +50,7 @@ class _MemberEntry:
 class _TableEntry:
     target_names: tuple[str, ...]
     flat: bool
+    logarithmic: tuple[int, ...] = ()
     spread: _MemberEntry | None = None
     classes: list[Any] | None = None  # labels that are Python objects, which an array cannot hold without pickle
 
@@ -125,7 +126,7 @@ def _store_table(model: TableModel, arrays: dict[str, Any]) -> _TableEntry:
     if target.classes is None:
         spread = model.calibration.spread
         entry = _store_member(spread.members[0], "spread", "spread", arrays) if spread else None
-        return _TableEntry(target.names, target.flat, entry)
+        return _TableEntry(target.names, target.flat, model.committee.logarithmic, entry)
     if target.classes.dtype.kind in "OT":
         return _TableEntry(target.names, target.flat, classes=target.classes.tolist())
     arrays["classes"] = target.classes
@@ -164,7 +165,7 @@ def _read_archive(file: Any) -> tuple[dict[str, Any], Arrays]:
 
 def _build(header: _Header, arrays: Arrays) -> SavedModel:
     *members, start = (_member(entry, arrays[f"weights_{index}"], arrays) for index, entry in enumerate(header.members))
-    committee = Committee(tuple(members), arrays["target_scale"])
+    committee = Committee(tuple(members), arrays["target_scale"], header.table.logarithmic if header.table else ())
     calibration = Calibration(arrays["residuals"], _spread(header.table.spread, arrays) if header.table else None)
     history = history_frame(arrays["history"])
     record = FitRecord(header.seed, header.settings, header.facts, history, arrays["loss_curve"], start)

@@ -75,6 +75,7 @@ class TableModel:
     def bounds(self, columns: Columns, outputs: np.ndarray, coverage: float, team: Team) -> np.ndarray:
         """[row][target][lower, upper]. Beyond the training range they widen, up to a target's whole range."""
         reach = self.calibration.reach(columns, self.feature_limits, outputs, coverage, team)
+        reach = reach * self.committee.error_units(outputs)
         if self.guard is None:
             return np.stack([outputs - reach, outputs + reach], axis=-1)
         beyond = self.ranges_beyond(columns)[:, None]

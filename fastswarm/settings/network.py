@@ -21,7 +21,7 @@ from fastswarm.settings.kinds import (
 from fastswarm.settings.seeds import SEED
 from fastswarm.settings.swarm import GENERATIONS, METHOD, POPULATION, SwarmSettings
 
-ACTIVATIONS = "tanh", "logistic", "relu", "silu"
+ACTIVATIONS = "tanh", "logistic", "relu", "silu", "gelu"
 WIDTH_RULES = "mean", "geometric", "sum"
 
 _TRAINER = one_of(*TRAINERS.names)
@@ -74,6 +74,11 @@ class NetworkSettings(SwarmSettings):
         AUTO | NONE | Kind("a floor and a ceiling, such as 0,inf", _read_range),
         "Limits of a table's numeric predictions and bounds. 'auto' finds those that the target rests on.",
     )
+    log_target: Any = setting(
+        "auto",
+        AUTO | FLAG,
+        "Learn a table's numeric target as its logarithm. 'auto' tries that if it spans orders of magnitude.",
+    )
     reduction: str = setting("none", one_of("none", "select", "pca"), "Feature reduction before the search.")
     reduced_features: float = setting(
         0.95, _FRACTION | integer(1), "Inputs to keep, or the share of importance or variance to keep."
@@ -105,9 +110,9 @@ class NetworkSettings(SwarmSettings):
     n_members: Any = setting("auto", AUTO | integer(1, 1000), "Networks in the final committee.")
 
     trainer: str = setting(
-        "minibatch",
+        "soap",
         one_of("auto", *TRAINERS.names),
-        "Mini-batch Adam with a cosine schedule; full-batch Adam, momentum descent or L-BFGS; Levenberg-Marquardt, "
+        "SOAP or Adam on mini-batches; full-batch Adam, momentum descent or L-BFGS; Levenberg-Marquardt, "
         "plain or with a Bayesian penalty; or a ridge solve of the output layer alone. "
         "'auto', as in the recipes, is Adam for the short training and L-BFGS for the final one.",
     )
@@ -132,6 +137,17 @@ class NetworkSettings(SwarmSettings):
         "auto",
         AUTO | number(0),
         "Standard deviation of noise on the scaled inputs in training. 'auto' is searched like `dropout`, for classes.",
+    )
+    swap_noise: Any = setting(
+        "auto",
+        AUTO | number(0, 0.9),
+        "Share of cells that take another row's value in each training step. 'auto' is searched like `input_noise`.",
+    )
+    gate_rate: Any = setting(
+        "auto",
+        AUTO | number(0, 1000),
+        "With trainer='soap': how fast each input's gate learns, as a multiple of `learning_rate`. "
+        "'auto' is searched like `dropout`.",
     )
     early_stopping: bool = setting(True, FLAG, "Train no longer than the validation rows reward.")
     patience: Any = setting(

@@ -7,6 +7,7 @@ _TENT_SSA_BP: dict[str, Any] = {
     "activation": "tanh",
     "scaling": "minmax",
     "bins": 0,
+    "log_target": False,
     "search": "tent-ssa",
     "population": 30,
     "generations": 50,

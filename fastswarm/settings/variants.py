@@ -24,6 +24,7 @@ class ELMSettings(NetworkSettings):
     generations: Any = _with_default("generations", 50)
     weight_bounds: Any = _with_default("weight_bounds", 1.0)
     fitness_train_share: float = _with_default("fitness_train_share", 0.5)
+    log_target: Any = _with_default("log_target", False)
     folds: Any = _with_default("folds", 1)
     racing: bool = _with_default("racing", False)
     n_members: Any = _with_default("n_members", 1)

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from fastswarm.model.head import Head
 from fastswarm.settings.network import NetworkSettings
 from fastswarm.training.efforts import EFFORTS, REFERENCE_ROWS, SMALL_TABLE_ROWS
+from fastswarm.training.learners import NOISES
 from fastswarm.training.subsets import AUTOMATIC_FROM_ROWS
 from fastswarm.training.trainer import Trainer, trainer_named
 
 SLIGHT_PENALTY = 1e-4  # until validation rows have chosen one
-_SEARCH = "sobol-init-de"  # keeps the swarm spread out, which the committee gains from
-_FEWEST_FOR_ONE_HOLD_OUT = 300  # rows, if it has to calibrate intervals too
+_SEARCH = "sobol-init-pso"  # spreads out first, and closes in on good designs within a generation or two
 _FEW_GROUPS = 200
 _MOST_GROUPED_ROWS = 200_000
 _BINS = 16
@@ -63,7 +63,7 @@ def trainers(settings: NetworkSettings) -> tuple[type[Trainer], type[Trainer]]:
 
 
 def wants_noise(settings: NetworkSettings) -> bool:
-    return not {settings.dropout, settings.input_noise} <= {"auto", 0}
+    return not {getattr(settings, noise) for noise in NOISES} <= {"auto", 0}
 
 
 def bins_for(inputs: int) -> int:
@@ -94,7 +94,7 @@ def _hidden_layer_sizes(settings: NetworkSettings, size: Size) -> Any:
     return (max(1, int(widths[settings.hidden_layer_sizes] + 0.5)),)
 
 
-def _short_epochs(settings: NetworkSettings, size: Size) -> int:
+def short_epochs(settings: NetworkSettings, size: Size) -> int:
     trainer = trainer_named(settings.trainer)
     epochs = trainer.epoch_factor * EFFORTS[settings.effort].short_epochs
     if not trainer.takes_batches:
@@ -104,32 +104,40 @@ def _short_epochs(settings: NetworkSettings, size: Size) -> int:
     return max(1, round(epochs * scale))
 
 
+def _fitness_epochs(settings: NetworkSettings, size: Size) -> int | str:
+    """Designs of different sizes each get their own."""
+    varies = races(settings) and all(trainer.takes_batches for trainer in trainers(settings))
+    return "auto" if varies else short_epochs(settings, size)
+
+
 def _epochs(settings: NetworkSettings, size: Size) -> int | str:
-    return "auto" if races(settings) else 10 * _short_epochs(settings, size)
+    return "auto" if races(settings) else 10 * short_epochs(settings, size)
 
 
 def _folds(settings: NetworkSettings, size: Size) -> int:
     if not (size.is_small and settings.shuffle):
         return 1
-    lacks_errors = size.has_few_groups or (size.rows < _FEWEST_FOR_ONE_HOLD_OUT and not size.head.classes)
-    return max(EFFORTS[settings.effort].folds, 3 if lacks_errors else 1)
+    return max(EFFORTS[settings.effort].folds, 3 if size.has_few_groups else 1)
 
 
 def _batch_size(settings: NetworkSettings, size: Size) -> int:
     """On large tables, large enough to give many cores a part of each step."""
-    rows = math.sqrt(size.rows) * (4 if size.rows >= AUTOMATIC_FROM_ROWS else 2)
+    rows = math.sqrt(size.rows) * (8 if size.rows >= AUTOMATIC_FROM_ROWS else 4)
     return min(max(2 ** round(math.log2(rows)), 64), 4096)
 
 
 def _n_members(settings: NetworkSettings, size: Size) -> int:
-    designs = EFFORTS[settings.effort].designs
-    if settings.folds == 1:
-        designs += designs % 2  # an even count shares out better
-    elif size.head.classes:
-        designs *= 2  # an error rate is noisier than a squared error, and only averaging steadies it
+    effort = EFFORTS[settings.effort]
+    members = effort.members if size.is_small else effort.large_members
     if settings.search != "none":
-        designs = min(designs, settings.max_evaluations or settings.population)
-    return designs * settings.folds
+        members = min(members, settings.folds * (settings.max_evaluations or settings.population))
+    return members
+
+
+def _activation(settings: NetworkSettings, size: Size) -> str:
+    """Classes gain from a mixture, and numbers do not."""
+    is_second_order = any(trainer.is_second_order for trainer in trainers(settings))
+    return "auto" if is_second_order or size.head.classes else "gelu"
 
 
 def _learning_rate(settings: NetworkSettings, size: Size) -> float | str:
@@ -150,6 +158,14 @@ def _input_noise(settings: NetworkSettings, size: Size) -> float | str:
     return "auto" if _searches_noise(settings) and size.head.classes and has_unit_variance else 0.0
 
 
+def _swap_noise(settings: NetworkSettings, size: Size) -> float | str:
+    return "auto" if _searches_noise(settings) and size.head.classes else 0.0
+
+
+def _gate_rate(settings: NetworkSettings, size: Size) -> float | str:
+    return "auto" if _searches_noise(settings) and all(trainer.has_gates for trainer in trainers(settings)) else 0.0
+
+
 def _bins(settings: NetworkSettings, size: Size) -> int | str:
     is_plain = settings.reduction == "none" and settings.weight_bounds == "auto"
     return "auto" if is_plain and trainer_named(settings.trainer).takes_batches and bins_for(size.inputs) else 0
@@ -160,16 +176,19 @@ _RULES: dict[str, Callable[[NetworkSettings, Size], Any]] = {
     "search": lambda settings, size: _SEARCH,
     "population": lambda settings, size: EFFORTS[settings.effort].population,
     "generations": lambda settings, size: EFFORTS[settings.effort].generations,
-    "fitness": lambda settings, size: "mse",
-    "fitness_epochs": _short_epochs,
+    "fitness": lambda settings, size: "cross-entropy" if size.head.classes and races(settings) else "mse",
+    "fitness_epochs": _fitness_epochs,
     "epochs": _epochs,
     "patience": lambda settings, size: trainer_named(settings.trainer).patience,
     "folds": _folds,
     "subset": lambda settings, size: size.rows >= AUTOMATIC_FROM_ROWS,
     "batch_size": _batch_size,
+    "activation": _activation,
     "learning_rate": _learning_rate,
     "dropout": _dropout,
     "input_noise": _input_noise,
+    "swap_noise": _swap_noise,
+    "gate_rate": _gate_rate,
     "bins": _bins,
     "n_members": _n_members,
 }

@@ -10,6 +10,7 @@ from fastswarm.model.architecture import Architecture
 from fastswarm.model.network import Network
 from fastswarm.training.learners import Learners, Rates
 from fastswarm.training.rows import TrainingTable
+from fastswarm.training.trainer import Epochs
 
 
 class Design(NamedTuple):
@@ -18,6 +19,17 @@ class Design(NamedTuple):
     architecture: Architecture
     table: TrainingTable
     rates: Rates
+    pace: float = 1.0  # its epochs for each of a typical design's, where designs get equal work
+
+    def epochs(self, typical: int) -> int:
+        return max(round(typical * self.pace), min(typical, 1))
+
+
+def epochs_of(designs: Sequence[Design], typical: int, folds: int) -> Epochs:
+    """For learners that stand design by design."""
+    if all(design.pace == 1 for design in designs):
+        return typical
+    return np.repeat([design.epochs(typical) for design in designs], folds)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from fastswarm.arithmetic import ceil_div
 from fastswarm.kernels.blocks.measures import LOSS, WEIGHT
 from fastswarm.kernels.machine.parallel import Team
-from fastswarm.training.learners import Learners
+from fastswarm.training.learners import NOISES, Learners
 from fastswarm.training.rows import SAMPLE_ROWS, TrainingRows
 from fastswarm.training.trainer import Epochs, Trainer
 
@@ -50,7 +50,7 @@ class Checkpoints:
         if not self._best_weights:
             return
         records = self._learners.records
-        is_noisy = self._trainer.takes_batches | (records["dropout"] > 0) | (records["input_noise"] > 0)
+        is_noisy = self._trainer.takes_batches | np.any([records[noise] for noise in NOISES], axis=0)
         is_good = self._objectives() <= self._least * np.where(is_noisy, _NOISY_TOLERANCE, 1)
         for index, weights in self._best_weights.items():
             if not is_good[index]:

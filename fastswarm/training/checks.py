@@ -12,7 +12,11 @@ def require_consistent(asked: NetworkSettings, head: Head) -> None:
         raise ValueError(f"fitness={asked.fitness!r} needs classes; for regression use 'mse' or 'mae'")
     if head.classes and asked.target_range not in ("auto", None):
         raise ValueError("target_range needs a numeric target; pass --task regression if that is what it is")
+    if head.classes and asked.log_target is True:
+        raise ValueError("log_target needs a numeric target; pass --task regression if that is what it is")
     for trainer in trainers(asked):
         trainer.require_head(head)
         if wants_noise(asked) and not trainer.learning_rates:
-            raise ValueError("dropout and input_noise need trainer='minibatch', 'adam' or 'momentum'")
+            raise ValueError("dropout and noise need trainer='soap', 'minibatch', 'adam' or 'momentum'")
+        if asked.gate_rate not in {"auto", 0} and not trainer.has_gates:
+            raise ValueError("gate_rate needs trainer='soap'")

@@ -34,6 +34,18 @@ class Descent(Trainer):
         pause: int = 0,
     ) -> Iterator[int]:
         jobs = learners.jobs(descent.DESCENT, rows)
+        return self._descend(jobs, learners, rows, epochs, team, curves, pause)
+
+    def _descend(
+        self,
+        jobs: np.ndarray,
+        learners: Learners,
+        rows: Sequence[TrainingRows],
+        epochs: Epochs,
+        team: Team,
+        curves: np.ndarray | None,
+        pause: int,
+    ) -> Iterator[int]:
         jobs["adam"] = self.is_adam
         jobs["momentum"] = self.momentum
         jobs["variance_decay"] = self.variance_decay
@@ -56,7 +68,8 @@ def take_steps(
 ) -> Iterator[int]:
     """As `Trainer.train`, given DESCENT records that say how to update."""
     longest = max(map(len, rows))
-    _scale_ahead(rows, bool(batch or np.count_nonzero(learners.records["input_noise"])), team)
+    alters_inputs = learners.records["input_noise"].any() or learners.records["swap_noise"].any()
+    _scale_ahead(rows, bool(batch or alters_inputs), team)
     most_epochs = epochs if isinstance(epochs, int) else int(epochs.max())
     most_steps = ceil_div(longest, batch) if batch else 1
     steps = _steps_per_epoch(learners, rows, batch)
@@ -66,17 +79,24 @@ def take_steps(
 
     step_flops = (batch or longest) * learners.flops_per_row
     parts = max([count_parts(batch or len(selection)) for selection in rows])
-    advance = _advance_together if _shares_rows(learners, parts, step_flops, team) else _advance_whole
+    loads = learners.costs if isinstance(epochs, int) else (epochs * learners.costs).tolist()
+    advance = _advance_together if _shares_rows(loads, parts, step_flops, team) else _advance_whole
     stride = pause or max(1, int(SLICE_FLOPS * team.size / (step_flops * most_steps)))
     for before in range(0, most_epochs, stride):
         done = min(before + stride, most_epochs)
-        own_done = epochs if done == most_epochs else np.minimum(epochs, done)
-        stop = jobs["cycle_start"] + own_done * steps
+        stop = jobs["cycle_start"] + _own_epochs(jobs, epochs, done, most_epochs) * steps
         jobs["step"] = learners.records["step"]
         jobs["stop"] = stop
         advance(jobs, learners, (done - before) * most_steps, parts, step_flops, team)
         learners.records["step"] = stop
         yield done
+
+
+def _own_epochs(jobs: np.ndarray, epochs: Epochs, done: int, most: int) -> Epochs:
+    """How far each learner is when the longest is at `done`. Cycles keep in step, so that no thread idles."""
+    if done == most:
+        return epochs
+    return epochs * done // most if jobs["cycle_steps"].any() else np.minimum(epochs, done)
 
 
 def _steps_per_epoch(learners: Learners, rows: Sequence[TrainingRows], batch: int) -> Epochs:
@@ -91,24 +111,25 @@ def _scale_ahead(rows: Sequence[TrainingRows], gathers_each_step: bool, team: Te
             selection.pack(team)
 
 
-def _shares_rows(learners: Learners, parts: int, step_flops: int, team: Team) -> bool:
+def _shares_rows(loads: list[int], parts: int, step_flops: int, team: Team) -> bool:
     """Whether threads should share each step's rows rather than take whole networks. The result is the same."""
-    if parts == 1 or step_flops < _SHARED_STEP_FLOPS * len(learners):
+    if parts == 1 or step_flops < _SHARED_STEP_FLOPS * len(loads):
         return False
-    return step_flops > SLICE_FLOPS * len(learners) or _idle_share(learners, team) > 0.1
+    is_uneven = busiest(sorted(loads, reverse=True), team.size) > 1.1 * sum(loads) / team.size
+    return is_uneven or step_flops > SLICE_FLOPS * len(loads)
 
 
-def _idle_share(learners: Learners, team: Team) -> float:
-    """How much longer than an even share the busiest thread works, when each takes whole networks."""
-    loads = [0] * team.size
-    for cost in sorted(learners.costs, reverse=True):
-        heapq.heapreplace(loads, loads[0] + cost)
-    return max(loads) * team.size / sum(loads) - 1
+def busiest(loads: Sequence[float], threads: int) -> float:
+    """The most work that one thread gets, when each takes the next load as it comes free."""
+    totals = [0.0] * threads
+    for load in loads:
+        heapq.heapreplace(totals, totals[0] + load)
+    return max(totals)
 
 
 def _advance_whole(jobs: np.ndarray, learners: Learners, steps: int, parts: int, step_flops: int, team: Team) -> None:
-    if learners.architectures[0] is not learners.architectures[-1]:  # largest first, so that threads finish together
-        jobs = jobs[np.argsort(np.negative(learners.costs), kind="stable")]
+    if learners.architectures[0] is not learners.architectures[-1]:  # longest first, so that threads finish together
+        jobs = jobs[np.argsort((jobs["step"] - jobs["stop"]) * learners.costs, kind="stable")]
     stride = max(1, int(SLICE_FLOPS * len(jobs) / step_flops))
     if steps <= stride:
         team.run(descent.train, jobs, 1, learners.scratch, steps * step_flops)

@@ -13,14 +13,15 @@ class Effort(NamedTuple):
     population: int
     generations: int
     short_epochs: int  # of the search, on a table of REFERENCE_ROWS
-    race_rounds: int
-    designs: int  # that reach the committee
+    places: tuple[int, ...]  # in each round of the race
     folds: int  # on a small table
-    widths: tuple[int, int]
+    members: int
+    large_members: int  # on a large table, where each is steadier and costs more
+    widths: tuple[int, int]  # for the numbers of a small table
 
 
 EFFORTS = {
-    "fast": Effort(4, 0, 16, 1, 2, 1, (32, 48)),
-    "normal": Effort(12, 2, 40, 2, 3, 3, (32, 80)),
-    "thorough": Effort(20, 3, 60, 2, 5, 5, (32, 128)),
+    "fast": Effort(4, 0, 18, (1,), 2, 4, 2, (26, 38)),
+    "normal": Effort(16, 1, 36, (12, 3, 1), 4, 16, 8, (24, 44)),
+    "thorough": Effort(24, 2, 48, (14, 7, 3), 5, 30, 12, (28, 64)),
 }

@@ -87,7 +87,8 @@ def _train(context: Context, seats: Sequence[Seat], learners: Learners, checkpoi
         unseen = Learners.joined([candidate.learners for candidate, _ in seats])
         held_out = context.folds.valid([candidate.design for candidate, _ in seats])
         plan.trainer.calibrate(learners, unseen, held_out, context.team)
-    return curves[0, : min(done, epochs[0])].copy()
+    curve = curves[0, : min(done, epochs[0])].copy()
+    return np.trim_zeros(curve, "b") if context.clock.stopped_by else curve
 
 
 def _epochs(plan: FinishPlan, candidate: Candidate) -> int:

@@ -22,7 +22,8 @@ from fastswarm.training.checks import require_consistent
 from fastswarm.training.clock import Clock
 from fastswarm.training.context import Context
 from fastswarm.training.finish import Finished, finish
-from fastswarm.training.held_out import calibrate
+from fastswarm.training.held_out import calibrate, held_out_predictions
+from fastswarm.training.logarithm import logarithmic_targets, undo_logarithms, with_logarithms
 from fastswarm.training.plan import make_plan
 from fastswarm.training.prepare import Prepared, Problem, prepare
 from fastswarm.training.race import race
@@ -50,7 +51,9 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int, feature_
     team = Team(settings.n_jobs)
     clock = Clock(team, settings.max_time)
     rng = np.random.default_rng(seed)
-    data = prepare(problem, settings, seed, rng, team)
+    logarithmic = logarithmic_targets(problem, settings, seed, team, clock)
+    learned = with_logarithms(problem, logarithmic)
+    data = prepare(learned, settings, seed, rng, team)
     plan = make_plan(data)
     with progress(settings.verbose) as report:
         context = Context(data, plan, team, clock, report)
@@ -64,8 +67,16 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int, feature_
             seats = rehearse(context, plan.rehearsal, seats)
         finished = finish(context, seats)
 
-    needs_errors = not (problem.head.classes or problem.split)  # who chooses the rows also calibrates on them
-    guard = fit_guard(problem.answers[:, :0] if problem.head.classes else problem.answers, settings.target_range)
+    guard = fit_guard(
+        problem.answers[:, :0] if problem.head.classes else problem.answers, settings.target_range, logarithmic
+    )
+    committee = _committee(data, seats, finished.networks)
+    calibration = Calibration.empty()
+    if not (problem.head.classes or problem.split):  # who chooses the rows also calibrates on them
+        rows, outputs = held_out_predictions(learned, context.data, [seat.candidate for seat in seats], team)
+        if logarithmic:
+            committee, outputs = undo_logarithms(committee, logarithmic, outputs, learned.answers[rows])
+        calibration = calibrate(problem, context.data, rows, outputs.clip(*guard.prediction_limits), committee, team)
     winner = seats[0].candidate
     record = FitRecord(
         seed=seed,
@@ -76,11 +87,11 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int, feature_
         start=data.member(winner.design.table, winner.starting_network),
     )
     return Fit(
-        committee=_committee(data, seats, finished.networks),
+        committee=committee,
         held_out=_committee(data, seats, [candidate.learners.network(0) for candidate, _ in seats]),
         ranges=data.ranges,
         guard=guard,
-        calibration=calibrate(problem, context.data, seats, guard, team) if needs_errors else Calibration.empty(),
+        calibration=calibration,
         record=record,
     )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fastswarm.training.candidates import Candidate, best_first
+from fastswarm.training.candidates import Candidate, best_first, epochs_of
 from fastswarm.training.context import Context
 from fastswarm.training.folds import Folds
 from fastswarm.training.space import Proposals, Space
@@ -28,7 +28,8 @@ class Fitness:
             proposals.learners.records["learning_rate"] = plan.learning_rate
         if plan.epochs:
             rows = self.folds.train(proposals.designs)
-            for _ in plan.trainer.train(proposals.learners, rows, plan.epochs, self._context.team):
+            epochs = epochs_of(proposals.designs, plan.epochs, self.folds.count)
+            for _ in plan.trainer.train(proposals.learners, rows, epochs, self._context.team):
                 pass
         scores = self._context.score(proposals.designs, proposals.learners, self.folds)
         self.admit(proposals, scores, plan.epochs)
@@ -48,7 +49,8 @@ class Fitness:
             if proposals.borrowed:
                 learners = learners.copy()
             start = proposals.starts[index].copy()
-            newcomer = Candidate(listed[index], proposals.designs[index], learners, start, epochs)
+            design = proposals.designs[index]
+            newcomer = Candidate(listed[index], design, learners, start, design.epochs(epochs))
             self.candidates = best_first([*self.candidates, newcomer])[:places]
         self.unfinished = None
 

@@ -1,52 +1,73 @@
 """Candidates' errors on the rows that they were not trained on."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from fastswarm.kernels.machine.parallel import Team
+from fastswarm.kernels.machine.pointers import slice_addresses
 from fastswarm.model.calibration import Calibration
 from fastswarm.model.committee import Committee
-from fastswarm.model.guard import Guard
-from fastswarm.model.network import Member
-from fastswarm.model.rows import Rows
-from fastswarm.training.candidates import Candidate, Seat
+from fastswarm.training.candidates import Candidate
+from fastswarm.training.folds import Folds
+from fastswarm.training.learners import Learners
 from fastswarm.training.prepare import Prepared, Problem
 from fastswarm.training.spread import HeldOut, fit_calibration
 
 MOST_HELD_OUT_ROWS = 5000
+_MOST_CELLS = 5_000_000  # for all the candidates together
 _BLOCKS = 5
 _GROUP_ALLOWANCE = 3  # about what the conformal rank's (n + 1) / n adds to 90% intervals, with groups for n
 
 
-def held_out_rows(data: Prepared, most: int = MOST_HELD_OUT_ROWS) -> list[np.ndarray]:
-    """Some of each fold's validation rows."""
-    return [valid[: max(1, most // len(data.splits))] for _, valid in data.splits]
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """What candidates made of held-out rows: each fold's learner, of that fold's rows."""
+
+    rows: np.ndarray
+    errors: np.ndarray  # float32 [candidate][row][output], in scaled units
+    weights: np.ndarray  # of the rows
+    labels: np.ndarray | None
+
+    def true_class_probabilities(self) -> np.ndarray:
+        """[candidate][row]."""
+        return 1 + self.errors[:, np.arange(len(self.rows)), self.labels]
 
 
-def held_out_errors(candidate: Candidate, by_fold: Sequence[np.ndarray], team: Team) -> np.ndarray:
-    """[row][output], in scaled units: each fold's learner on that fold's rows."""
-    table = candidate.design.table
-    outputs = []
-    for fold, rows in enumerate(by_fold):
-        member = Member(table.inputs, candidate.learners.network(fold))
-        outputs.append(Committee.of_one(member).predict(table.features, team, rows))
-    targets = Rows(table.answers, table.targets, np.concatenate(by_fold)).read(team)
-    return np.concatenate(outputs) - table.head.wanted(targets)
-
-
-def calibrate(problem: Problem, data: Prepared, seats: Sequence[Seat], guard: Guard, team: Team) -> Calibration:
-    """From the errors of the seated candidates' mean."""
-    by_fold = held_out_rows(data)
+def held_out_answers(data: Prepared, candidates: Sequence[Candidate], team: Team) -> Answers:
+    """On some of each fold's validation rows."""
+    most = min(MOST_HELD_OUT_ROWS, _MOST_CELLS // (len(candidates) * data.head.outputs))
+    by_fold = [valid[: max(1, most // len(data.splits))] for _, valid in data.splits]
     rows = np.concatenate(by_fold)
-    errors = {candidate: held_out_errors(candidate, by_fold, team) for candidate in dict(seats)}
-    true = problem.answers[rows].astype(float)
-    predictions = true + sum(errors[seat.candidate] for seat in seats) / len(seats) * data.target_scale[1]
-    predictions = np.nan_to_num(predictions).clip(*guard.prediction_limits)
+    counts = np.array([len(own) for own in by_fold])
+    errors = np.empty((len(candidates), len(rows), data.head.outputs), np.float32)
+    places = slice_addresses(errors)[:, None] + (counts.cumsum() - counts) * errors.strides[1]
+    selections = Folds(data, [(own, own) for own in by_fold]).valid([candidate.design for candidate in candidates])
+    Learners.joined([candidate.learners for candidate in candidates]).measure(selections, team, places.ravel())
+    table = data.table
+    weights = np.ones(len(rows), np.float32) if table.row_weights is None else table.row_weights[rows]
+    return Answers(rows, errors, weights, table.answers.vectors[0][rows].astype(int) if data.head.classes else None)
+
+
+def held_out_predictions(
+    problem: Problem, data: Prepared, candidates: Sequence[Candidate], team: Team
+) -> tuple[np.ndarray, np.ndarray]:
+    """Held-out rows, and the candidates' mean for them [row][target], in the units of the problem's targets."""
+    held = held_out_answers(data, candidates, team)
+    errors = held.errors.mean(axis=0, dtype=float) * data.target_scale[1]
+    return held.rows, np.nan_to_num(problem.answers[held.rows] + errors)
+
+
+def calibrate(
+    problem: Problem, data: Prepared, rows: np.ndarray, predictions: np.ndarray, committee: Committee, team: Team
+) -> Calibration:
+    """From the committee's predictions for held-out `rows`."""
+    errors = np.abs(predictions - problem.answers[rows]) / committee.error_units(predictions)
     inputs = data.reduction.inputs if data.reduction else data.table.inputs
     allowance = 1 if problem.groups is None else 1 + _GROUP_ALLOWANCE / len(np.unique(problem.groups[rows]))
-    held = HeldOut(rows, predictions, allowance * np.abs(predictions - true), _blocks(data, rows))
+    held = HeldOut(rows, predictions, allowance * errors, _blocks(data, rows))
     return fit_calibration(problem.features, data.all_rows[:MOST_HELD_OUT_ROWS], inputs, held, team)
 
 

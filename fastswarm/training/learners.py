@@ -19,7 +19,8 @@ from fastswarm.model.architecture import Architecture
 from fastswarm.model.network import Network
 from fastswarm.training.rows import TrainingRows
 
-_VECTORS = "weights", "velocity", "variance"
+NOISES = "dropout", "input_noise", "swap_noise"  # among the rates
+_VECTORS = "weights", "velocity", "variance", "gates"
 
 
 class Rates(NamedTuple):
@@ -29,6 +30,8 @@ class Rates(NamedTuple):
     learning_rate: float = 0.0
     dropout: float = 0.0
     input_noise: float = 0.0
+    swap_noise: float = 0.0
+    gate_rate: float = 0.0
 
 
 def count_parts(rows: int, most: int = MAX_PARTS) -> int:
@@ -41,7 +44,7 @@ def count_parts(rows: int, most: int = MAX_PARTS) -> int:
 class Learners:
     records: np.ndarray  # LEARNER
     architectures: list[Architecture]
-    states: Any  # a list or an array, each [weights, velocity, variance][length]; the records point into them
+    states: Any  # a list or an array, each [one of _VECTORS][length]; the records point into them
 
     @classmethod
     def of(cls, architecture: Architecture, weights: np.ndarray, rates: Rates) -> "Learners":
@@ -155,11 +158,15 @@ class Learners:
             jobs["rows"][turn :: len(rows)] = selection.address
         return jobs
 
-    def measure(self, rows: Sequence[TrainingRows], team: Team) -> np.ndarray:
-        """Weighted sums [network][measure] over `rows`, which are dealt out as in `jobs`."""
+    def measure(self, rows: Sequence[TrainingRows], team: Team, residuals: np.ndarray | int = 0) -> np.ndarray:
+        """Weighted sums [network][measure] over `rows`, which are dealt out as in `jobs`.
+
+        `residuals` has an address for each network, where its float32 [row][output] are wanted.
+        """
         parts = max([count_parts(len(selection)) for selection in rows])
         sums = np.empty((len(self), parts, MEASURES))
         jobs = self.jobs(scoring.SCORING, rows)
         jobs["sums"] = slice_addresses(sums)
+        jobs["residuals"] = residuals
         team.run(scoring.score, jobs, parts, self.scratch, max(map(len, rows)) * self.flops_per_row / 3)
         return sums[:, 0] if parts == 1 else sums.sum(axis=1)

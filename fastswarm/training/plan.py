@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,15 +11,16 @@ from fastswarm.search.genes import Gene
 from fastswarm.settings.network import NetworkSettings
 from fastswarm.settings.swarm import SwarmSettings
 from fastswarm.training import subsets
-from fastswarm.training.automatic import SLIGHT_PENALTY, races, trainers
+from fastswarm.training.automatic import SLIGHT_PENALTY, races, short_epochs, trainers, wants_noise
 from fastswarm.training.choices import open_genes
 from fastswarm.training.efforts import EFFORTS
 from fastswarm.training.learners import Rates
 from fastswarm.training.prepare import Prepared
 from fastswarm.training.trainer import Trainer
 
-RACE_FACTOR = 3  # each round keeps a third of the candidates and trains them three times as long
-_FINAL_SHARE = 0.6  # the final training's length, against a candidate's best round
+_RACE_FACTOR = 3  # each round is this much longer than the last
+_MOST_CANDIDATES = 32  # unless the seats need more
+_FINAL_SHARE = 0.5  # the final training's length, against a candidate's best round
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class SpacePlan:
     weight_bounds: tuple[float, ...] | None  # one for all layers, or one for each; None leaves it to the layers
     proposes_last_layer: bool
     draws_seeds: bool  # for batches and noise
+    evens_work: bool  # a design that costs less for each row gets more epochs
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,15 @@ class SearchPlan:
     fewest_subset_rows: int | None  # None scores every generation on all rows
 
 
+class Round(NamedTuple):
+    places: int  # only candidates that rank this high take part
+    epochs: int
+
+
 @dataclass(frozen=True)
 class RacePlan:
-    round_epochs: tuple[int, ...]
-    keeps_best_round: bool  # a candidate that a round makes worse goes back, and stops
+    rounds: tuple[Round, ...]
+    stops_early: bool  # a candidate that gains little from a round takes no more
     seats_by_error: bool  # rather than by rank
 
 
@@ -103,7 +110,7 @@ def make_plan(data: Prepared) -> Plan:
         space=_space(data, short, final),
         fitness=FitnessPlan(
             trainer=short,
-            epochs=settings.fitness_epochs,
+            epochs=_fitness_epochs(data),
             learning_rate=settings.fitness_learning_rate,
             error=settings.fitness,
             train_share=settings.fitness_train_share,
@@ -115,6 +122,12 @@ def make_plan(data: Prepared) -> Plan:
     )
 
 
+def _fitness_epochs(data: Prepared) -> int:
+    """Of a typical design."""
+    epochs = data.settings.fitness_epochs
+    return short_epochs(data.settings, data.size) if epochs == "auto" else epochs
+
+
 def _space(data: Prepared, short: Trainer, final: Trainer) -> SpacePlan:
     settings = data.settings
     choices = {name: getattr(settings, name) for name in ("hidden_layer_sizes", "activation", *Rates._fields)}
@@ -122,11 +135,12 @@ def _space(data: Prepared, short: Trainer, final: Trainer) -> SpacePlan:
         choices["alpha"] = SLIGHT_PENALTY
     is_bounded = settings.weight_bounds != "auto"
     return SpacePlan(
-        genes=open_genes(settings, len(data.all_rows), data.head),
+        genes=open_genes(settings, len(data.all_rows), len(data.table.inputs), data.head),
         fixed={name: value for name, value in choices.items() if value != "auto"},
         weight_bounds=tuple(np.atleast_1d(settings.weight_bounds)) if is_bounded else None,
         proposes_last_layer=not final.solves_last_layer,
-        draws_seeds=any([short.takes_batches, final.takes_batches, settings.dropout, settings.input_noise]),
+        draws_seeds=short.takes_batches or final.takes_batches or wants_noise(settings),
+        evens_work=settings.fitness_epochs == "auto",
     )
 
 
@@ -134,7 +148,7 @@ def _search(settings: NetworkSettings, final: Trainer, fewest_candidates: int) -
     fewest_rows = 50 * settings.batch_size if final.takes_batches else subsets.FEWEST_ROWS
     return SearchPlan(
         swarm=None if settings.search == "none" else settings,
-        candidates=RACE_FACTOR * fewest_candidates if races(settings) else fewest_candidates,
+        candidates=max(fewest_candidates, _MOST_CANDIDATES) if races(settings) else fewest_candidates,
         fewest_subset_rows=fewest_rows if settings.subset else None,
     )
 
@@ -143,11 +157,12 @@ def _race(data: Prepared) -> RacePlan | None:
     settings = data.settings
     if not races(settings):
         return None
-    rounds = range(1, EFFORTS[settings.effort].race_rounds + 1)
+    short = max(1, _fitness_epochs(data))
+    places = enumerate(EFFORTS[settings.effort].places, 1)
     return RacePlan(
-        round_epochs=tuple(max(1, settings.fitness_epochs) * RACE_FACTOR**number for number in rounds),
-        keeps_best_round=settings.early_stopping,
-        seats_by_error=settings.fitness == "mse" and data.measure is None,
+        rounds=tuple(Round(count, short * _RACE_FACTOR**number) for number, count in places),
+        stops_early=settings.early_stopping,
+        seats_by_error=settings.fitness in {"mse", "cross-entropy"} and data.measure is None,
     )
 
 

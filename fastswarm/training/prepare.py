@@ -81,6 +81,7 @@ class Problem:
 @dataclass(frozen=True, eq=False)
 class Prepared:
     settings: NetworkSettings  # with the "auto"s decided
+    size: automatic.Size
     table: TrainingTable
     binned_table: TrainingTable | None  # the same with bins, if the search chooses between them
     splits: list[Split]  # the folds
@@ -130,6 +131,7 @@ def prepare(problem: Problem, asked: NetworkSettings, seed: int, rng: np.random.
     rehearsal_splits = [(problem.balanced(train, settings, rng), valid) for train, valid in rehearsal_splits] or splits
     return Prepared(
         settings=settings,
+        size=size,
         table=table,
         binned_table=binned_table,
         splits=splits,

@@ -1,46 +1,58 @@
-"""The race phase: candidates train on in ever longer rounds, and fewer go into each."""
+"""The race phase: the best candidates train on in ever longer rounds, and fewer go into each."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fastswarm.training.candidates import Candidate, best_first
+import numpy as np
+
+from fastswarm.training.candidates import Candidate, best_first, epochs_of
 from fastswarm.training.context import Context
 from fastswarm.training.learners import Learners
-from fastswarm.training.plan import RACE_FACTOR, RacePlan
+from fastswarm.training.plan import RacePlan
+
+_WORTH_ANOTHER_ROUND = 0.95  # a candidate's score after a round, against before it
 
 
 def race(context: Context, plan: RacePlan, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """All the candidates, best first, each as its best round left it."""
+    """All the candidates, best first. When stopping early, each stands as it was after every one of its rounds."""
     standings = list(candidates)
-    running = standings
-    places = len(standings)
-    for number, epochs in enumerate(plan.round_epochs, 1):
-        improved, finished = _round(context, plan, running, epochs, f"Race {number} epochs")
-        standings = best_first([improved.get(candidate, candidate) for candidate in standings])
-        places = max(context.plan.fewest_candidates, places // RACE_FACTOR)
-        running = [candidate for candidate in standings[:places] if candidate in improved.values()]
-        if not (finished and running):
+    rising = standings
+    for number, (places, epochs) in enumerate(plan.rounds, 1):
+        running = [candidate for candidate in standings[:places] if candidate in rising]
+        if not running:
+            break
+        trained, finished = _round(context, running, epochs, f"Race {number} epochs")
+        if plan.stops_early:
+            rising = [new for old, new in trained.items() if new.score < _WORTH_ANOTHER_ROUND * old.score]
+        else:
+            rising = list(trained.values())
+            standings = [candidate for candidate in standings if candidate not in trained]
+        standings = best_first([*standings, *trained.values()])
+        if not finished:
             break
     return standings
 
 
 def _round(
-    context: Context, plan: RacePlan, running: list[Candidate], epochs: int, title: str
+    context: Context, running: list[Candidate], epochs: int, title: str
 ) -> tuple[dict[Candidate, Candidate], bool]:
-    """What became of each candidate that the round improved, and whether the round was finished."""
+    """What became of each candidate that did not diverge, and whether the round was finished."""
     designs = [candidate.design for candidate in running]
     learners = Learners.joined([context.resumed(candidate) for candidate in running])
+    own_epochs = epochs_of(designs, epochs, context.folds.count)
     finished = False
     with context.clock.phase("race"):
-        for done in context.plan.trainer.train(learners, context.folds.train(designs), epochs, context.team):
-            context.report(title, done, epochs)
+        for done in context.plan.trainer.train(learners, context.folds.train(designs), own_epochs, context.team):
+            context.report(title, done, np.max(own_epochs))
         finished = True
-    improved = {}
+    trained = {}
     if not context.clock.interrupted:
         with context.clock.phase("race", has_deadline=False):  # a part of a round may still be a gain
             scores = context.score(designs, learners, context.folds)
             for candidate, score, own in zip(running, scores, learners.in_runs_of(context.folds.count), strict=True):
-                if score < (candidate.score if plan.keeps_best_round else math.inf):
-                    improved[candidate] = replace(candidate, score=score, learners=own, epochs=epochs)
-    return improved, finished and not context.clock.interrupted
+                if score < math.inf:
+                    trained[candidate] = replace(
+                        candidate, score=score, learners=own, epochs=candidate.design.epochs(epochs)
+                    )
+    return trained, finished and not context.clock.interrupted

@@ -7,7 +7,6 @@ import pandas as pd
 
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.calibration import Calibration
-from fastswarm.model.committee import Committee
 from fastswarm.model.network import Member
 from fastswarm.model.table_model import TableModel
 from fastswarm.settings.network import ClassifierSettings, NetworkSettings
@@ -16,6 +15,7 @@ from fastswarm.training.automatic import trainers
 from fastswarm.training.checkpoints import Checkpoints
 from fastswarm.training.class_weights import weigh_classes
 from fastswarm.training.learners import Learners, Rates
+from fastswarm.training.logarithm import with_logarithms
 from fastswarm.training.prepare import Problem
 from fastswarm.training.rows import TrainingRows
 from fastswarm.training.trainer import trainer_named
@@ -35,7 +35,7 @@ def repeat_final(model: TableModel, X: pd.DataFrame, y: pd.Series | pd.DataFrame
     record = model.record
     start = record.start
     settings = (NetworkSettings if model.target.classes is None else ClassifierSettings)(**record.settings)
-    problem = _problem(model, settings, X, y)
+    problem = with_logarithms(_problem(model, settings, X, y), model.committee.logarithmic)
     rng = np.random.default_rng(record.seed)
     order = problem.balanced(shuffled_rows(len(X), problem.labels, rng), settings, rng)
     rows = TrainingRows(problem.table(start.inputs, model.committee.target_scale), order)
@@ -50,7 +50,7 @@ def repeat_final(model: TableModel, X: pd.DataFrame, y: pd.Series | pd.DataFrame
     checkpoints.go_back()
     return replace(
         model,
-        committee=Committee((Member(start.inputs, learners.network(0)),), model.committee.target_scale),
+        committee=replace(model.committee, members=(Member(start.inputs, learners.network(0)),)),
         calibration=Calibration.empty(),
         record=replace(record, loss_curve=curves[0, :done]),
     )

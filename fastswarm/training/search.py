@@ -11,7 +11,6 @@ from fastswarm.training.candidates import Candidate
 from fastswarm.training.context import Context
 from fastswarm.training.fitness import Fitness
 from fastswarm.training.folds import Folds
-from fastswarm.training.plan import RACE_FACTOR
 from fastswarm.training.rows import SAMPLE_ROWS
 from fastswarm.training.space import Space
 
@@ -56,7 +55,7 @@ def _require_feasible(context: Context, space: Space) -> None:
     plan.trainer.require_architecture(largest)
     plan.fitness.trainer.require_architecture(largest)
     individuals = plan.search.swarm.population if plan.search.swarm else 0
-    learners = individuals * len(context.data.splits) + 3 * RACE_FACTOR * plan.members
+    learners = (individuals + 2 * plan.search.candidates) * len(context.data.splits) + 2 * plan.members
     size = 32 * learners * largest.length + 64 * individuals * len(space.high) + 4 * context.team.size * largest.scratch
     require_memory(size, f"a swarm of {largest} networks", "use a smaller population or network")
 

@@ -1,15 +1,15 @@
 """Fill the committee's seats."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from fastswarm.training.candidates import Candidate, Seat
 from fastswarm.training.context import Context
-from fastswarm.training.held_out import MOST_HELD_OUT_ROWS, held_out_errors, held_out_rows
+from fastswarm.training.held_out import Answers, held_out_answers
 
-_MOST_ERROR_CELLS = 5_000_000  # for all the candidates together
+_LEAST_PROBABILITY = 1e-3  # so that no one row decides
 
 
 def seat(context: Context, candidates: Sequence[Candidate]) -> list[Seat]:
@@ -23,29 +23,38 @@ def seat(context: Context, candidates: Sequence[Candidate]) -> list[Seat]:
 
 
 def _by_error(context: Context, candidates: Sequence[Candidate]) -> list[Seat]:
-    """The best candidate, and then again and again the one that most lowers the squared error of the mean.
+    """The best candidate, and then again and again the one that most lowers the held-out fitness of the mean.
 
     A candidate may take several seats, which gives it more weight.
     """
-    data = context.data
-    by_fold = held_out_rows(data, min(MOST_HELD_OUT_ROWS, _MOST_ERROR_CELLS // (len(candidates) * data.head.outputs)))
-    errors = np.array([held_out_errors(candidate, by_fold, context.team) for candidate in candidates])
-    if data.table.row_weights is not None:
-        errors *= np.sqrt(data.table.row_weights[np.concatenate(by_fold), None])
+    held = held_out_answers(context.data, candidates, context.team)
     seats = []
     taken = Counter[int]()
-    for index in cancelling(errors.reshape(len(candidates), -1), context.plan.members):
-        seats.append(Seat(candidates[index], (index + taken[index]) % len(by_fold)))
+    for index in _choose(held, context.plan.fitness.error, context.plan.members):
+        seats.append(Seat(candidates[index], (index + taken[index]) % context.folds.count))
         taken[index] += 1
     return seats
 
 
-def cancelling(errors: np.ndarray, count: int) -> list[int]:
-    """Row 0, and rows that each keep the running sum shortest. einsum, unlike BLAS, ignores the thread count."""
+def _choose(held: Answers, fitness: str, count: int) -> list[int]:
+    if fitness == "cross-entropy":
+        return complementing(held.true_class_probabilities(), _log_losses, held.weights, count)
+    candidates, _, outputs = held.errors.shape
+    return complementing(held.errors.reshape(candidates, -1), np.square, held.weights.repeat(outputs), count)
+
+
+def _log_losses(probabilities: np.ndarray) -> np.ndarray:
+    return -np.log(probabilities + _LEAST_PROBABILITY)
+
+
+def complementing(
+    values: np.ndarray, loss: Callable[[np.ndarray], np.ndarray], weights: np.ndarray, count: int
+) -> list[int]:
+    """Row 0, and rows that each give the running mean the least loss. einsum, unlike BLAS, ignores the thread count."""
     chosen = [0]
-    total = errors[0].copy()
-    squares = np.einsum("ij,ij->i", errors, errors)
+    total = values[0].copy()
     while len(chosen) < count:
-        chosen.append(int((squares + 2 * np.einsum("ij,j->i", errors, total)).argmin()))
-        total += errors[chosen[-1]]
+        losses = loss((total + values) / (len(chosen) + 1))
+        chosen.append(int(np.einsum("ij,j->i", losses, weights).argmin()))
+        total += values[chosen[-1]]
     return chosen

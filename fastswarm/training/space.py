@@ -1,5 +1,6 @@
 """What a point of the search means: design choices that the user left open, then starting weights."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from fastswarm.model.architecture import Architecture
 from fastswarm.training.candidates import Design
-from fastswarm.training.learners import Learners, Rates
+from fastswarm.training.learners import NOISES, Learners, Rates
 from fastswarm.training.plan import SpacePlan
 from fastswarm.training.prepare import Prepared
 
 _MOST_REUSED = 6
+_LAST_LAYER_SHARE = 0.1  # so that a network starts near a constant, and not with random bumps to unlearn
 
 
 class Proposals(NamedTuple):
@@ -32,7 +34,9 @@ class Space:
         self._reused: dict[int, Learners] = {}
         self.rng = rng
         self.n_genes = len(plan.genes)
-        self.largest = self.design(np.ones(self.n_genes))
+        self.largest = self._unpaced(np.ones(self.n_genes))
+        smallest = self._unpaced(-np.ones(self.n_genes))
+        self._typical_cost = math.sqrt(smallest.architecture.flops_per_row * self.largest.architecture.flops_per_row)
         shape_is_fixed = not plan.genes.keys() & {"width", "depth", "bins"}
         self._searches_weights = plan.weight_bounds is not None and shape_is_fixed
         self.high = self._reach()
@@ -48,9 +52,17 @@ class Space:
         return np.concatenate([np.ones(self.n_genes), bounds])
 
     def design(self, point: np.ndarray) -> Design:
+        design = self._unpaced(point)
+        if not self._plan.evens_work:
+            return design
+        return design._replace(pace=self._typical_cost / design.architecture.flops_per_row)
+
+    def _unpaced(self, point: np.ndarray) -> Design:
         chosen = dict(self._plan.fixed)
-        for (name, gene), coordinate in zip(self._plan.genes.items(), point, strict=False):
-            chosen[name] = gene((float(coordinate) + 1) / 2)
+        shares = {name: (float(coordinate) + 1) / 2 for name, coordinate in zip(self._plan.genes, point, strict=False)}
+        for name, gene in self._plan.genes.items():
+            # A table that needs little penalty needs little noise, and a design with much of only one is wasted.
+            chosen[name] = gene((shares[name] + shares["alpha"]) / 2 if name in NOISES else shares[name])
         table = self._data.binned_table if chosen.get("bins") else self._data.table
         assert table
         hidden = (chosen["width"],) * chosen["depth"] if "width" in chosen else chosen["hidden_layer_sizes"]
@@ -109,4 +121,6 @@ class Space:
         weights = 2 * self.rng.random((count, architecture.n_weights), np.float32) - 1
         if self._plan.weight_bounds is not None:
             return weights * self._weight_bounds(architecture).astype(np.float32)
-        return architecture.starting_weights(weights)
+        weights = architecture.starting_weights(weights)
+        weights[:, architecture.spans[-1]] *= _LAST_LAYER_SHARE
+        return weights

@@ -11,13 +11,14 @@ _LEAST_SHARE = 0.02
 _NEAR = 0.03  # of the range
 
 
-def fit_guard(targets: np.ndarray, target_range: Any) -> Guard:
-    """`targets` is [row][target]."""
+def fit_guard(targets: np.ndarray, target_range: Any, logarithmic: tuple[int, ...] = ()) -> Guard:
+    """`targets` is [row][target]. Those in the `logarithmic` places are never negative."""
     ranges = np.array([targets.min(axis=0), targets.max(axis=0)], float)
     limits = np.empty_like(ranges)
     if target_range == "auto":
         for index, values in enumerate(targets.T):
             limits[:, index] = _floor(values), 0 - _floor(-values)
+        limits[0, logarithmic] = np.maximum(limits[0, logarithmic], 0)
     else:
         floor, ceiling = target_range or (None, None)
         limits[0] = -np.inf if floor is None else floor

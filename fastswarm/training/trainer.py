@@ -26,6 +26,8 @@ class Trainer(ABC):
     learning_rates: ClassVar[tuple[float, float] | None] = None
     # It draws mini-batches, and each call of `train` is one cycle of a schedule that must not be cut short.
     takes_batches: ClassVar[bool] = False
+    # It learns a gate for each input, at the learner's `gate_rate`.
+    has_gates: ClassVar[bool] = False
     # Its epochs in a short training, for each of the mini-batch trainer's.
     epoch_factor: ClassVar[float] = 1.0
     # It uses curvature, so it is given small, smooth networks.

@@ -4,7 +4,7 @@ import pytest
 from fastswarm.kernels.machine import parallel
 from fastswarm.model import architecture
 from fastswarm.training import descent, learners, rows
-from fastswarm.training.trainers import lbfgs
+from fastswarm.training.trainers import lbfgs, soap
 
 GUARD = 4096
 
@@ -30,7 +30,7 @@ def guarded_buffers(monkeypatch):
         reserve_exactly(team, scratch)
         real(team, task, records, parts, scratch, flops)
 
-    for module in architecture, learners, rows, descent, lbfgs:
+    for module in architecture, learners, rows, descent, lbfgs, soap:
         monkeypatch.setattr(module, "aligned_zeros", guarded)
     monkeypatch.setattr(parallel.Team, "run", run)
     yield

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastswarm.kernels import descent as kernels
+from fastswarm.kernels.blocks.noise import SWAP_REACH
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.training import descent
 from fastswarm.training.rows import TrainingRows
@@ -74,6 +75,18 @@ def test_dropout_and_input_noise_match_the_twin(seed):
     actual = kernel_gradient(case, seed=seed, dropout=0.3, input_noise=0.2)
     assert_allclose(actual, gradient, atol=3e-5 * np.abs(gradient).max())
     assert_array_equal(*(case.learners(dropout=share).measure([case.rows], Team()) for share in (0, 0.3)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_swap_noise_matches_the_twin(seed):
+    case = make_case(seed, 256)
+    X, y, row_weights = (part[case.rows.order] for part in case.data)
+    key = ~twin.subkey(twin.subkey(~seed, 1), 1)
+    distances = [1 + (twin.subkey(key, column) >> 8) % SWAP_REACH for column in range(X.shape[1])]
+    others = np.column_stack([np.roll(values, -distance) for values, distance in zip(X.T, distances, strict=True)])
+    swapped = np.where(twin.uniforms(key, *X.shape) > 0.4, others, X)
+    gradient = twin.gradient(case.net, case.weights, swapped, y, row_weights)
+    assert_allclose(kernel_gradient(case, seed=seed, swap_noise=0.3), gradient, atol=3e-5 * np.abs(gradient).max())
 
 
 def test_the_noise_is_uniform_and_independent_between_units_and_rows():

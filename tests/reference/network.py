@@ -5,11 +5,17 @@ import itertools
 import numpy as np
 from scipy.special import expit, log_softmax, softmax
 
+
+def gelu(z):
+    return 0.5 * z * (1 + np.tanh(np.sqrt(2 / np.pi) * (z + 0.044715 * z**3)))
+
+
 ACTIVATIONS = {
     "tanh": (np.tanh, lambda z: 1 - np.tanh(z) ** 2),
     "logistic": (expit, lambda z: expit(z) * (1 - expit(z))),
     "relu": (lambda z: np.maximum(z, 0), lambda z: z > 0),
     "silu": (lambda z: z * expit(z), lambda z: expit(z) * (1 + z * (1 - expit(z)))),
+    "gelu": (gelu, lambda z: (gelu(z + 1e-6) - gelu(z - 1e-6)) / 2e-6),
 }
 
 

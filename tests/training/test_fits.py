@@ -7,7 +7,7 @@ from fastswarm.settings.recipes import RECIPES
 from fastswarm.settings.swarm import OPTIMISER_NAMES
 from fastswarm.training import fit as fitting
 from fastswarm.training import seating, subsets
-from fastswarm.training.trainers.minibatch import Minibatch
+from fastswarm.training.trainers.soap import Soap
 from tests.reference import network as twin
 
 
@@ -104,7 +104,7 @@ def test_noise_is_searched_only_with_the_penalty(curve, rings):
     assert noise(SwarmClassifier, rings) == ("auto", "auto")
     assert noise(SwarmRegressor, curve) == noise(SwarmClassifier, rings, scaling="none") == ("auto", 0)
     assert noise(SwarmClassifier, rings, alpha=0.1) == noise(SwarmClassifier, rings, trainer="adam") == (0, 0)
-    with pytest.raises(ValueError, match="dropout and input_noise need"):
+    with pytest.raises(ValueError, match="dropout and noise need"):
         SwarmRegressor(trainer="lm", dropout=0.1).fit(*curve)
 
 
@@ -117,17 +117,17 @@ def test_dropout_stops_a_recipe_from_learning_noise(rng):
 
 def test_seats_go_to_errors_that_cancel():
     errors = np.array([[1, 0], [1.1, 0], [-2, 0.1], [0, 9]])
-    assert seating.cancelling(errors, 6) == [0, 2, 0, 0, 2, 0]
+    assert seating.complementing(errors, np.square, np.ones(2), 6) == [0, 2, 0, 0, 2, 0]
 
 
 def test_a_member_with_several_seats_trains_on_differently_in_each(curve, monkeypatch):
-    monkeypatch.setattr(seating, "cancelling", lambda errors, count: [0] * count)
+    monkeypatch.setattr(seating, "complementing", lambda values, loss, weights, count: [0] * count)
     model = SwarmRegressor(effort="fast", n_members=4, random_state=0).fit(*curve)
     assert len({member.architecture for member in model.members_}) == 1
     assert len({member.weights.tobytes() for member in model.members_}) == 4
 
 
-@pytest.mark.parametrize("trainer", ["minibatch", "adam", "momentum", "lbfgs", "lm", "lm-bayes", "auto"])
+@pytest.mark.parametrize("trainer", ["soap", "minibatch", "adam", "momentum", "lbfgs", "lm", "lm-bayes", "auto"])
 @pytest.mark.parametrize("search", ["auto", "none"])
 def test_every_trainer_works_with_everything_else_on_auto(trainer, search, curve):
     assert SwarmRegressor(trainer=trainer, search=search, effort="fast", random_state=0).fit(*curve).score(*curve) > 0.7
@@ -233,7 +233,7 @@ def test_max_time_returns_a_model(max_time, curve):
     assert np.isfinite(model.predict(curve[0])).all()
 
 
-@pytest.mark.parametrize("trainer", ["minibatch", "lm", "ridge"])
+@pytest.mark.parametrize("trainer", ["soap", "lm", "ridge"])
 def test_a_model_that_had_no_time_to_train_says_so(trainer, curve):
     with pytest.warns(UserWarning, match="max_time ran out before any training"):
         SwarmRegressor(trainer=trainer, max_time=1e-9).fit(*curve)
@@ -241,7 +241,7 @@ def test_a_model_that_had_no_time_to_train_says_so(trainer, curve):
 
 @pytest.mark.parametrize("trainings", [1, 2], ids=["race", "finish"])
 def test_ctrl_c_leaves_the_best_model_so_far(trainings, curve, monkeypatch):
-    calls, real = [], Minibatch.train
+    calls, real = [], Soap.train
 
     def train(*arguments):
         if len(calls) == trainings:
@@ -249,7 +249,7 @@ def test_ctrl_c_leaves_the_best_model_so_far(trainings, curve, monkeypatch):
         calls.append(1)
         return real(*arguments)
 
-    monkeypatch.setattr(Minibatch, "train", train)
+    monkeypatch.setattr(Soap, "train", train)
     model = SwarmRegressor(effort="fast", random_state=0)
     with pytest.raises(KeyboardInterrupt):
         model.fit(*curve)

@@ -1,6 +1,7 @@
 """The plan, and each phase on its own."""
 
 import math
+from collections import Counter
 from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
@@ -59,17 +60,17 @@ def test_deciding_changes_only_what_is_automatic_and_only_in_a_copy():
     decided = decide(asked, Size(1500, 10, Softmax(3)))
     assert asked.as_dict() == before
     assert {before[name] for name, value in decided.as_dict().items() if value != before[name]} == {"auto", "sum"}
-    assert (decided.population, decided.hidden_layer_sizes, decided.fitness_epochs) == (7, (13,), 40)
-    assert (decided.folds, decided.n_members, decided.alpha) == (3, 18, "auto")
+    assert (decided.population, decided.hidden_layer_sizes, decided.fitness_epochs) == (7, (13,), "auto")
+    assert (decided.folds, decided.n_members, decided.alpha) == (4, 16, "auto")
     large = decide(asked, Size(10**6, 10, SquaredError(1)))
-    assert (large.folds, large.n_members, large.subset, large.batch_size) == (1, 4, True, 4096)
+    assert (large.folds, large.n_members, large.subset, large.batch_size) == (1, 7, True, 4096)
 
 
 def test_the_plans_of_the_default_and_of_a_recipe(context_for):
     default = context_for({"fitness_epochs": 10}).plan
-    assert (default.members, default.fewest_candidates, default.search.candidates) == (9, 3, 9)
-    assert (default.race, default.rehearsal) == (RacePlan((30, 90), True, True), None)
-    assert list(default.space.genes) == ["alpha", "dropout", "bins", "activation", "learning_rate", "width", "depth"]
+    assert (default.members, default.fewest_candidates, default.search.candidates) == (16, 4, 32)
+    assert (default.race, default.rehearsal) == (RacePlan(((12, 30), (3, 90), (1, 270)), True, True), None)
+    assert list(default.space.genes) == ["alpha", "bins", "gate_rate", "dropout", "learning_rate", "width", "depth"]
     classic = context_for(RECIPE).plan
     assert (classic.race, classic.rehearsal, classic.space.genes) == (None, RehearsalPlan(40, True, 500, True), {})
     assert classic.finish == FinishPlan(restarts=True, epochs=40, share=1, retries=True)
@@ -82,10 +83,18 @@ def test_the_search_keeps_its_best_individuals_with_their_true_scores(context_fo
     context = context_for(DEFAULT)
     found = search(context, rng)
     scores = [candidate.score for candidate in found.candidates]
-    assert (len(scores), found.evaluations, len(found.history)) == (9, 36, 3)
+    assert (len(scores), found.evaluations, len(found.history)) == (32, 32, 2)
     assert scores == sorted(scores)
     assert scores[0] == found.history[-1][2]
     assert_allclose(scores, [validation_mse(context, candidate) for candidate in found.candidates], 1e-4)
+
+
+def test_designs_get_equal_work_unless_the_epochs_are_given(context_for, rng):
+    candidates = search(context_for({}), rng).candidates
+    work = [candidate.epochs * candidate.design.architecture.flops_per_row for candidate in candidates]
+    assert max(work) < 1.1 * min(work)
+    assert len({candidate.epochs for candidate in candidates}) > 10
+    assert {candidate.epochs for candidate in search(context_for({"fitness_epochs": 4}), rng).candidates} == {4}
 
 
 def test_the_race_trains_fewer_for_longer_and_leaves_its_input_alone(context_for, rng):
@@ -93,18 +102,20 @@ def test_the_race_trains_fewer_for_longer_and_leaves_its_input_alone(context_for
     entrants = search(context, rng).candidates
     before = [validation_mse(context, candidate) for candidate in entrants]
     standings = race(context, context.plan.race, entrants)
-    assert [candidate.epochs for candidate in standings] == [27] * 3 + [9] * 6
+    assert Counter(candidate.epochs for candidate in standings) == {3: 32, 9: 12, 27: 3, 81: 1}
     assert_allclose([c.score for c in standings], sorted(validation_mse(context, c) for c in standings), 1e-4)
     assert standings[0].score < entrants[0].score
     assert [validation_mse(context, candidate) for candidate in entrants] == before
 
 
-def test_a_candidate_that_a_round_makes_worse_goes_back_and_stops(context_for, rng):
+def test_a_candidate_that_a_round_makes_worse_stays_as_it_was_and_stops(context_for, rng):
     context = context_for(DEFAULT)
     unbeatable, *others = search(context, rng).candidates
     unbeatable = replace(unbeatable, score=0.0)
-    assert race(context, context.plan.race, [unbeatable, *others])[0] is unbeatable
-    assert unbeatable not in race(context, replace(context.plan.race, keeps_best_round=False), [unbeatable, *others])
+    standings = race(context, context.plan.race, [unbeatable, *others])
+    assert standings[0] is unbeatable
+    assert [candidate.epochs for candidate in standings if candidate.design is unbeatable.design] == [3, 9]
+    assert unbeatable not in race(context, replace(context.plan.race, stops_early=False), [unbeatable, *others])
 
 
 def test_a_rehearsal_keeps_the_epoch_with_the_least_validation_loss(context_for, rng):
@@ -140,16 +151,22 @@ def test_seats_go_by_error_after_a_race_and_else_by_rank(context_for, rng):
     context = context_for(DEFAULT)
     first, second, *_ = candidates = search(context, rng).candidates
     seats = seat(context, candidates)
-    assert (len(seats), seats[0]) == (9, Seat(first, 0))
-    by_rank = replace(context, plan=replace(context.plan, race=None, members=4))
-    assert seat(by_rank, candidates) == [Seat(first, 0), Seat(first, 1), Seat(first, 2), Seat(second, 0)]
+    assert (len(seats), seats[0]) == (16, Seat(first, 0))
+    by_rank = replace(context, plan=replace(context.plan, race=None, members=5))
+    assert seat(by_rank, candidates) == [
+        Seat(first, 0),
+        Seat(first, 1),
+        Seat(first, 2),
+        Seat(first, 3),
+        Seat(second, 0),
+    ]
 
 
 def test_the_finish_trains_each_seat_on_for_a_share_of_its_best_round(context_for, rng):
     context = context_for(DEFAULT)
     best = replace(search(context, rng).candidates[0], epochs=25)
     finished = finish(context, [Seat(best, 1), Seat(best, 1)])
-    assert (len(finished.loss_curve), finished.diverged) == (math.ceil(0.6 * 25), False)
+    assert (len(finished.loss_curve), finished.diverged) == (math.ceil(0.5 * 25), False)
     assert finished.loss_curve[-1] < finished.loss_curve[0]
     assert not np.array_equal(*(network.weights for network in finished.networks))
 
@@ -166,7 +183,7 @@ def test_every_phase_gives_a_result_when_the_time_is_up(context_for, rng):
     context = context_for(DEFAULT | {"max_time": 1e-9})
     found = search(context, rng)
     finished = finish(context, seat(context, race(context, context.plan.race, found.candidates)))
-    assert (found.evaluations, len(finished.networks), len(finished.loss_curve)) == (0, 9, 0)
+    assert (found.evaluations, len(finished.networks), len(finished.loss_curve)) == (0, 16, 0)
     assert context.clock.stopped_by is Stop.MAX_TIME
     assert list(context.clock.seconds) == ["search", "race", "final"]
     assert context.team.deadline == math.inf

@@ -7,7 +7,10 @@ import numpy as np
 from fastswarm.kernels.machine.host import PITCH, TILE
 from fastswarm.kernels.machine.jit import block
 from fastswarm.kernels.machine.pointers import Floats
-from fastswarm.kernels.machine.vector import is_greater, load, store, uniforms
+from fastswarm.kernels.machine.vector import is_greater, load, load_before, store, store_before, uniforms
+from fastswarm.kernels.records import INPUT_BYTES, input_at
+
+SWAP_REACH = 8  # rows; no more than a Vector holds, or the gap between two units
 
 
 @block
@@ -42,6 +45,20 @@ def add_noise(values: Floats, units: int, rows: int, deviation: float, key: int)
         own = subkey(key, unit)
         for row in range(0, rows, TILE):
             store(values, unit * PITCH + row, load(values, unit * PITCH + row) + reach * uniforms(own, row))
+
+
+@block
+def swap_cells(values: Floats, specs: int, units: int, rows: int, share: float, key: int) -> None:
+    """Give that share of the cells the value of a nearby row. Inputs that are made from one column go together."""
+    threshold = 1 - 2 * share
+    for unit in range(units):
+        own = subkey(key, input_at(specs + unit * INPUT_BYTES).column)
+        line = values + unit * PITCH
+        store_before(line + rows, 0, SWAP_REACH, load_before(line, 0, SWAP_REACH))  # the last rows wrap around
+        distance = 1 + (own >> 8) % SWAP_REACH
+        for row in range(0, rows, TILE):
+            value = load(line, row)
+            store(line, row, value + is_greater(uniforms(own, row), threshold) * (load(line, row + distance) - value))
 
 
 @block

@@ -1,4 +1,4 @@
-"""Register blocks: the two inner loops that every matrix product here is made of, and a transposition.
+"""Register blocks: the inner loops that every matrix product here is made of, and a transposition.
 
 They are intrinsics because the block size must be a constant for its sums to stay in registers:
 each emits one unrolled loop per size and picks among them at run time.
@@ -10,20 +10,24 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from fastswarm.kernels.machine.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, LANES, PITCH
+from fastswarm.kernels.machine.host import COMBINE_UNITS, CORRELATE_LEFT, CORRELATE_RIGHT, LANES, PITCH, TILE
 from fastswarm.kernels.machine.vector import (
     FLOATS,
     emit_call,
     emit_load,
+    emit_load_first,
     emit_prefetch,
     emit_shuffle,
     emit_splat,
     emit_store,
+    emit_store_first,
 )
 
 _INDEX = ir.IntType(64)
+_REGISTER = ir.VectorType(ir.FloatType(), LANES)
 _POINTER = types.CPointer(types.float32)
 
 
@@ -106,6 +110,54 @@ combine_forward = _combiner(backward=False)
 combine_backward = _combiner(backward=True)
 
 
+def _merge_row(builder: Any, out: Any, columns: Any, keep: Any, sums: list[Any]) -> None:
+    """With a `keep` of 0, what `out` held is not read."""
+    kept = builder.select(builder.fcmp_ordered("!=", keep, keep.type(0)), columns, _INDEX(0))
+    for part, value in enumerate(sums):
+        target = _at(builder, out, part, LANES)
+        before = _INDEX(part * LANES)
+        old = emit_load_first(builder, target, builder.sub(kept, before), LANES)
+        merged = emit_call(builder, "fmuladd", emit_splat(builder, keep, LANES), old, value)
+        emit_store_first(builder, target, builder.sub(columns, before), merged)
+
+
+@intrinsic
+def multiply_block(
+    _: Any, left: Any, steps: Any, inner: Any, right: Any, width: Any, out: Any, size: Any, keep: Any
+) -> Any:
+    """out[i, j] = keep * out[i, j] + the sum over k of left[i, k] * right[k, j], for plain matrices and not chunks.
+
+    `size` is the block's rows, up to COMBINE_UNITS, and its columns, up to TILE. `steps` are `left`'s, along i and k.
+    The others' rows are `width` apart. Up to a register past the end of `right` is read, and not used.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        left, steps, inner, right, width, out, size, keep = args
+        row_step, inner_step = cgutils.unpack_tuple(builder, steps)
+        rows, columns = cgutils.unpack_tuple(builder, size)
+        # Rows that the block lacks repeat its first one and store nothing, so that one loop serves every height.
+        exists = [builder.icmp_signed("<", _INDEX(row), rows) for row in range(COMBINE_UNITS)]
+        numbers = [builder.select(is_in, _INDEX(row), _INDEX(0)) for row, is_in in enumerate(exists)]
+        lines = [_at(builder, left, number, row_step) for number in numbers]
+        registers = builder.udiv(builder.add(columns, _INDEX(LANES - 1)), _INDEX(LANES))
+        for count in _each_size(builder, registers, TILE // LANES):
+
+            def factors(index: Any, count: int = count) -> Iterator[Any]:
+                source = _at(builder, right, index, width)
+                held = [emit_load(builder, _at(builder, source, part, LANES), LANES) for part in range(count)]
+                for line in lines:
+                    factor = emit_splat(builder, builder.load(_at(builder, line, index, inner_step)), LANES)
+                    yield from ((factor, value) for value in held)
+
+            sums = _sum_products(builder, _REGISTER, COMBINE_UNITS * count, inner, 1, factors)
+            for row, is_in in enumerate(exists):
+                with builder.if_then(is_in, likely=True):
+                    _merge_row(builder, _at(builder, out, row, width), columns, keep, sums[row * count :][:count])
+
+    pair = types.UniTuple(types.intp, 2)
+    return types.void(_POINTER, pair, types.intp, _POINTER, types.intp, _POINTER, pair, types.float32), emit
+
+
 def _add_lanes(builder: Any, vectors: list[Any]) -> list[Any]:
     """Lane k of the results, read in turn, is the total of vectors[k]; a None leaves its lane unused.
 
@@ -155,8 +207,7 @@ def correlate_block(
                         streamed = read(left, i)
                         yield from ((streamed, value) for value in held)
 
-                register = ir.VectorType(ir.FloatType(), LANES)
-                sums = _sum_products(builder, register, height * size, rows, LANES, factors)
+                sums = _sum_products(builder, _REGISTER, height * size, rows, LANES, factors)
                 slots = 4 if size == 3 else size
                 spaced = [sums[i * size + j] if j < size else None for i in range(height) for j in range(slots)]
                 totals = _add_lanes(builder, spaced)

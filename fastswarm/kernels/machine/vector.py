@@ -42,9 +42,9 @@ def emit_shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes))
 
 
-def emit_splat(builder: Any, scalar: Any) -> Any:
-    first = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, TILE), None), scalar, _I32(0))
-    return builder.shuffle_vector(first, first, ir.Constant(_INTEGERS, None))
+def emit_splat(builder: Any, scalar: Any, lanes: int = TILE) -> Any:
+    first = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, lanes), None), scalar, _I32(0))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(_I32, lanes), None))
 
 
 def emit_load(builder: Any, pointer: Any, lanes: int = TILE) -> Any:
@@ -53,6 +53,31 @@ def emit_load(builder: Any, pointer: Any, lanes: int = TILE) -> Any:
 
 def emit_store(builder: Any, pointer: Any, value: Any) -> None:
     builder.store(value, builder.bitcast(pointer, value.type.as_pointer()), align=4)
+
+
+def _first_lanes(builder: Any, count: Any, lanes: int) -> Any:
+    counts = emit_splat(builder, builder.trunc(count, _I32), lanes)
+    return builder.icmp_signed("<", ir.Constant(counts.type, list(range(lanes))), counts)
+
+
+def _emit_masked(builder: Any, name: str, result: Any, kind: Any, *args: Any) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in args])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.masked.{name}.v{kind.count}f32.p0")
+    return builder.call(function, args)
+
+
+def emit_load_first(builder: Any, pointer: Any, count: Any, lanes: int = TILE) -> Any:
+    """Up to `count` values. The other lanes are zero, and their memory is not touched."""
+    kind = ir.VectorType(ir.FloatType(), lanes)
+    place = builder.bitcast(pointer, kind.as_pointer())
+    mask = _first_lanes(builder, count, lanes)
+    return _emit_masked(builder, "load", kind, kind, place, _I32(4), mask, ir.Constant(kind, None))
+
+
+def emit_store_first(builder: Any, pointer: Any, count: Any, value: Any) -> None:
+    place = builder.bitcast(pointer, value.type.as_pointer())
+    mask = _first_lanes(builder, count, value.type.count)
+    _emit_masked(builder, "store", ir.VoidType(), value.type, value, place, _I32(4), mask)
 
 
 def emit_prefetch(builder: Any, pointer: Any) -> None:
@@ -184,6 +209,26 @@ def store(_: Any, pointer: Any, index: Any, value: Any) -> Any:
         emit_store(builder, builder.gep(args[0], [args[1]]), args[2])
 
     return types.void(pointer, types.intp, _vector), emit
+
+
+@intrinsic
+def load_before(_: Any, pointer: Any, index: Any, stop: Any) -> Any:
+    """As `load`, with zeros from place `stop` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return emit_load_first(builder, builder.gep(args[0], [args[1]]), builder.sub(args[2], args[1]))
+
+    return _vector(pointer, types.intp, types.intp), emit
+
+
+@intrinsic
+def store_before(_: Any, pointer: Any, index: Any, stop: Any, value: Any) -> Any:
+    """As `store`, but nothing from place `stop` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        emit_store_first(builder, builder.gep(args[0], [args[1]]), builder.sub(args[2], args[1]), args[3])
+
+    return types.void(pointer, types.intp, types.intp, _vector), emit
 
 
 @intrinsic

@@ -77,7 +77,10 @@ def _committee(graph: Graph, committee: Committee, columns: str) -> str:
     for inputs, networks in committee.by_inputs:
         scaled = _scale(graph, columns, inputs)
         answers += [_network(graph, network, scaled) for network in networks]
-    return committee.head.onnx_combine(graph, graph.add("Mean", *answers), committee.target_scale)
+    outputs = committee.head.onnx_combine(graph, graph.add("Mean", *answers), committee.target_scale)
+    if committee.logarithmic:
+        return graph.add("Where", committee.is_logarithmic, graph.add("Exp", outputs), outputs)
+    return outputs
 
 
 def _within(graph: Graph, values: str, lowest: np.ndarray, highest: np.ndarray) -> str:
@@ -92,6 +95,8 @@ def _reach(graph: Graph, model: TableModel, features: str, outputs: str, coverag
     if spread := model.calibration.spread:
         logs = _committee(graph, spread, graph.add("Concat", features, outputs, axis=1))
         reach = graph.add("Mul", graph.add("Exp", logs), reach)
+    if model.committee.logarithmic:
+        reach = graph.add("Mul", graph.add("Where", model.committee.is_logarithmic, outputs, 1.0), reach)
     return reach
 
 
