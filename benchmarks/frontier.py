@@ -1,8 +1,5 @@
 """Error against CPU time: the three efforts beside other libraries, on the given splits of each table."""
 
-import logging
-import time
-import warnings
 from pathlib import Path
 
 import joblib
@@ -10,41 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-import fastswarm
-from benchmarks.peers.tabular import PEERS, with_categories
-from benchmarks.tables import cases, geometric_mean, parser, scores, show, sums
-
-EFFORTS = "fast", "normal", "thorough"
-WARM = set()
-
-
-def build(method, classifies, seed, X):
-    if method in PEERS:
-        return PEERS[method](classifies, seed, X)
-    kind = fastswarm.SwarmClassifier if classifies else fastswarm.SwarmRegressor
-    return kind(effort=method, random_state=seed, n_jobs=1)
-
-
-def trial(method, path, test, seed):
-    table = pd.read_csv(path)
-    classifies = path.parent.name == "classification"
-    X, y = table.iloc[:, :-1], table.iloc[:, -1]
-    if method in PEERS:
-        X = with_categories(X)
-    if classifies:
-        y = pd.Series(pd.factorize(y)[0])
-    train = X.index.difference(test)
-    logging.disable(logging.INFO)
-    with warnings.catch_warnings(action="ignore"):
-        if method not in WARM:  # imports and compiling are not timed
-            few = pd.DataFrame({"x": np.arange(40.0)})
-            build(method, False, 0, few).fit(few, few["x"])
-            WARM.add(method)
-        model = build(method, classifies, seed, X.loc[train])
-        began = time.process_time()
-        model.fit(X.loc[train], y[train])
-        seconds = time.process_time() - began
-        return {"method": method, "table": path.stem, "seconds": seconds} | sums(model, X.loc[test], y[test])
+from benchmarks.fits import EFFORTS, trial
+from benchmarks.peers.tabular import PEERS
+from benchmarks.tables import cases, geometric_mean, parser, scores, show
 
 
 def over_default(runs):
@@ -80,16 +45,12 @@ def draw(ratios, path):
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--methods", nargs="*", default=[*EFFORTS, *PEERS])
-    arguments.add_argument("--runs", type=Path, help="a CSV file that keeps the runs; those of other methods are reused")
+    arguments.add_argument("--cache", help="a folder that keeps finished fits; empty it when the code changes")
     arguments.add_argument("--figure", type=Path)
     options = arguments.parse_args()
-    trials = (joblib.delayed(trial)(method, *case) for case in cases(options.data) for method in options.methods)
-    runs = pd.DataFrame(joblib.Parallel(-1, batch_size=1)(trials))
-    if options.runs:
-        if options.runs.exists():
-            runs = pd.concat([runs, pd.read_csv(options.runs).query("method not in @options.methods")])
-        runs.to_csv(options.runs, index=False)
-    ratios = over_default(runs).loc[[method for method in (*EFFORTS, *PEERS) if method in set(runs["method"])]]
+    fit = joblib.delayed(joblib.Memory(options.cache, verbose=0).cache(trial))
+    trials = (fit(method, *case) for case in cases(options.data) for method in options.methods)
+    ratios = over_default(pd.DataFrame(joblib.Parallel(-1, batch_size=1)(trials)))
     for measure in "RMSE", "log loss", "error rate":
         table = ratios[measure].dropna().unstack("method", sort=False)
         summary = {"geometric mean": table.apply(geometric_mean), "median": table.median(), "wins": (table < 1).sum()}

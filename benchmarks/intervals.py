@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 import fastswarm
-from benchmarks.recipes import cases, sums
-from benchmarks.tables import geometric_mean, parser, show
+from benchmarks.tables import cases, geometric_mean, parser, scores, show, sums
 
 
 def trial(path, test, seed):
@@ -44,19 +43,17 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--against", default="v020_default", help="a method of reference.csv")
     options = arguments.parse_args()
-    totals, rows = zip(
-        *joblib.Parallel(-1)(joblib.delayed(trial)(*case) for case in cases(options.data, 1)), strict=True
-    )
+    totals, rows = zip(*joblib.Parallel(-1)(joblib.delayed(trial)(*case) for case in cases(options.data)), strict=True)
     other = pd.read_csv(Path(options.data, "reference.csv"), index_col=["method", "table"]).loc[options.against]
-    ours = pd.DataFrame(totals).groupby("table").sum(min_count=1).div(other["test_rows"], axis=0)
+    ours = scores(pd.DataFrame(totals).groupby("table").sum(min_count=1))
     by_table = pd.concat(rows).groupby("table")
     one_row = 1 / other["test_rows"]
     ratios = pd.DataFrame(
         {
-            "RMSE": ours["error"] ** 0.5 / other["rmse"],
+            "RMSE": ours["RMSE"] / other["rmse"],
             "interval score": by_table["score"].mean() / other["interval_score"],
-            "error rate": (ours["error"] + one_row) / (other["error_rate"] + one_row),
-            "log loss": (ours["log loss"] + one_row) / (other["log_loss"] + one_row),
+            "error rate": ours["error rate"] / (other["error_rate"] + one_row),
+            "log loss": ours["log loss"] / (other["log_loss"] + one_row),
         }
     )
     ratios.loc["geometric mean"] = ratios.apply(lambda column: geometric_mean(column.dropna()))

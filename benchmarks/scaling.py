@@ -14,14 +14,14 @@ import pandas as pd
 
 from benchmarks.tables import show, synthetic, warm_up
 from fastswarm import SwarmRegressor
-from fastswarm.kernels.batches import MAX_PARTS
 from fastswarm.kernels.machine import parallel
-from fastswarm.kernels.machine.host import CHUNK
 from fastswarm.training import descent
 
 WAKE_SECONDS = 10e-6
 # Measured between two cores: what a shared step costs for each thread, and for each weight that has to travel.
 THREAD_SECONDS, WEIGHT_SECONDS = 0.6e-6, 5e-9
+# For each weight: SOAP's update, which one thread does, and that thread's adding of one part's gradient.
+RULE_SECONDS, PART_SECONDS = 2e-9, 0.2e-9
 CASES = {
     "tent-ssa-bp, 1,200 rows": (1200, "tent-ssa-bp", {}),
     "tent-ssa-bp, 30,000 rows": (30_000, "tent-ssa-bp", {"generations": 10}),
@@ -36,10 +36,10 @@ class Profile:
     def __init__(self, rows, recipe, settings, cores):
         self.cores, self.calls, self.share, self.meeting = cores, [], None, 0
         model, data = SwarmRegressor.from_recipe(recipe, random_state=0, **settings), synthetic(rows, 12)
-        self._alone, self._whole, self._together = parallel._alone, descent._advance_whole, descent._advance_together
+        self._alone, self._together = parallel._alone, descent._advance_together
         with (
             mock.patch.multiple(parallel, usable_cores=lambda: cores, _try_together=lambda *_: False, _alone=self.call),
-            mock.patch.multiple(descent, _advance_whole=self.whole, _advance_together=self.together),
+            mock.patch.multiple(descent, _advance_together=self.together),
         ):
             began = time.perf_counter()
             model.fit(*data)
@@ -49,24 +49,23 @@ class Profile:
         self.outside = self.total - self.seconds.sum()
 
     def call(self, job, start, *rest):
-        began, tasks = time.perf_counter(), job[-1] - start
-        self._alone(job, start, *rest)
-        self.calls.append((began, time.perf_counter() - began, self.share or math.ceil(tasks / self.cores) / tasks))
-
-    def whole(self, jobs, learners, steps, parts, step_flops, team):
-        self.share = (1 + descent._idle_share(learners, team)) / self.cores
-        self._whole(jobs, learners, steps, parts, step_flops, team)
-        self.share = None
+        """Each task is timed alone, so that the busiest thread's share is measured."""
+        began, seconds = time.perf_counter(), []
+        for index in range(start, job[-1]):
+            before = time.perf_counter()
+            self._alone((*job[:-1], index + 1), index, *rest)
+            seconds.append(time.perf_counter() - before)
+        share = self.share or descent.busiest(seconds, self.cores) / sum(seconds)
+        self.calls.append((began, time.perf_counter() - began, share))
 
     def together(self, jobs, learners, steps, parts, step_flops, team):
-        rows = step_flops / learners.flops_per_row
-        largest_part = math.ceil(rows / (MAX_PARTS * CHUNK)) * CHUNK * max(learners.costs)
-        self.share = max(1 / self.cores, largest_part / step_flops)
-        threads, weights = (
-            min(parts, math.ceil(self.cores / len(learners))),
-            max(a.n_weights for a in learners.architectures),
-        )
-        self.meeting += steps * (THREAD_SECONDS * threads + WEIGHT_SECONDS * weights)
+        own_steps = jobs["stop"] - jobs["step"]
+        loads = own_steps * learners.costs
+        self.share = max(1 / self.cores, loads.max() / (parts * max(1, loads.sum())))
+        threads = min(parts, math.ceil(self.cores / len(learners)))
+        per_weight = WEIGHT_SECONDS + (RULE_SECONDS + PART_SECONDS * parts if jobs["rule"].any() else 0)
+        weights = np.array([architecture.n_weights for architecture in learners.architectures])
+        self.meeting += (own_steps * (THREAD_SECONDS * threads + per_weight * weights)).max()
         self._together(jobs, learners, steps, parts, step_flops, team)
         self.share = None
 

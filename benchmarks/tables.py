@@ -1,4 +1,4 @@
-"""The tables, splits and scikit-learn baselines that the accuracy benchmarks share."""
+"""The tables, splits and scores that the accuracy benchmarks share."""
 
 import argparse
 import time
@@ -9,17 +9,13 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pandas as pd
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import train_test_split
-from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import fastswarm
 from fastswarm.report.summary import as_markdown
 
 TASKS = "regression", "classification"
+LEAST_PROBABILITY = 1e-4
 
 
 @dataclass
@@ -33,14 +29,10 @@ class Dataset:
     def classifies(self):
         return self.task == "classification"
 
-    def split(self, seed, tuning=False):
-        """80/20 row numbers. For tuning, the split's training rows are split again and its test rows go unused."""
-        train = np.arange(len(self.y))
-        for _ in range(1 + tuning):
-            labels = self.y[train]
-            stratify = labels if self.classifies and np.unique(labels, return_counts=True)[1].min() > 1 else None
-            train, test = train_test_split(train, test_size=0.2, random_state=seed, stratify=stratify)
-        return train, test
+    def split(self, seed):
+        """80/20 row numbers."""
+        stratify = self.y if self.classifies and np.unique(self.y, return_counts=True)[1].min() > 1 else None
+        return train_test_split(np.arange(len(self.y)), test_size=0.2, random_state=seed, stratify=stratify)
 
     def trial(self, model, train, test):
         """Fit and return the test RMSE or error rate, and the fit's seconds."""
@@ -64,19 +56,40 @@ def datasets(folder, tasks=TASKS):
             yield Dataset(path.stem, task, frame.iloc[:, :-1].to_numpy(float), y)
 
 
-def baselines(classifies, seed):
-    def standardised(**settings):
-        network = (MLPClassifier if classifies else MLPRegressor)(max_iter=500, random_state=seed, **settings)
-        model = make_pipeline(StandardScaler(), network)
-        return model if classifies else TransformedTargetRegressor(model, transformer=StandardScaler())
+def cases(folder, repeats=1):
+    """(path, test rows, seed) for each line of a table's file in splits/, or else for one 80/20 split."""
+    for path in (path for task in TASKS for path in sorted(Path(folder, task).glob("*.csv"))):
+        given = Path(folder, "splits", f"{path.stem}.txt")
+        if given.exists():
+            tests = [np.array(line.split(), int) for line in given.read_text().splitlines()]
+        else:
+            tests = [np.random.default_rng(0).permutation(len(pd.read_csv(path)))[::5]]
+        for seed, test in enumerate(tests * repeats):
+            yield path, test, seed
 
-    return {
-        "mlp": standardised(),
-        "lbfgs": standardised(hidden_layer_sizes=(16,), activation="tanh", solver="lbfgs", alpha=0.1),
-        "boosting": (HistGradientBoostingClassifier if classifies else HistGradientBoostingRegressor)(
-            random_state=seed
-        ),
-    }
+
+def sums(model, X, y):
+    """Of the rows, and of their squared errors, or their errors and log losses."""
+    if not hasattr(model, "predict_proba"):
+        return {"rows": len(y), "error": ((model.predict(X) - y) ** 2).sum()}
+    probabilities = model.predict_proba(X)
+    is_true = y.to_numpy()[:, None] == model.classes_
+    errors = len(y) - is_true[np.arange(len(y)), probabilities.argmax(axis=1)].sum()
+    right = (probabilities * is_true).sum(axis=1)
+    return {"rows": len(y), "error": errors, "log loss": -np.log(right.clip(LEAST_PROBABILITY)).sum()}
+
+
+def scores(totals):
+    """From added `sums`. Classes get one more row's worth, so that a perfect score has a ratio."""
+    totals = totals.reindex(columns=["rows", "error", "log loss"])
+    classifies = totals["log loss"].notna()
+    return pd.DataFrame(
+        {
+            "RMSE": (totals["error"] / totals["rows"]).mask(classifies) ** 0.5,
+            "log loss": (totals["log loss"] + 1) / totals["rows"],
+            "error rate": ((totals["error"] + 1) / totals["rows"]).where(classifies),
+        }
+    )
 
 
 def geometric_mean(values):

@@ -7,7 +7,8 @@ from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPRegressor
 
 import fastswarm
-from benchmarks.tables import baselines, synthetic
+from benchmarks.peers.tabular import mlp
+from benchmarks.tables import synthetic
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -17,7 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 def test_default_fit(race, rows, contender):
     X, y = synthetic(rows)
     model = fastswarm.SwarmRegressor(effort="normal" if contender == "fastswarm" else "fast", random_state=0)
-    model = baselines(False, 0)["mlp"] if contender == "default MLP" else model
+    X = pd.DataFrame(X)
+    model = mlp(False, 0, X) if contender == "default MLP" else model
     assert race(f"default fit {rows}x20", contender, lambda: model.fit(X, y), rounds=1).score(X, y) > 0.5
 
 

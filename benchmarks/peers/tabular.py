@@ -1,4 +1,4 @@
-"""Other ways to fit a table, each at its defaults and on one thread. A function takes (classifies, seed, training X)."""
+"""Other ways to fit a table, at their defaults and on one thread. Each takes (classifies, seed, training X)."""
 
 from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -21,7 +21,7 @@ def mlp(classifies, seed, X):
 
 
 def catboost(classifies, seed, X):
-    from catboost import CatBoostClassifier, CatBoostRegressor  # noqa: PLC0415
+    from catboost import CatBoostClassifier, CatBoostRegressor
 
     categories = tuple(X.select_dtypes("category"))
     kind = CatBoostClassifier if classifies else CatBoostRegressor
@@ -29,14 +29,14 @@ def catboost(classifies, seed, X):
 
 
 def lightgbm(classifies, seed, X):
-    from lightgbm import LGBMClassifier, LGBMRegressor  # noqa: PLC0415
+    from lightgbm import LGBMClassifier, LGBMRegressor
 
     return (LGBMClassifier if classifies else LGBMRegressor)(random_state=seed, n_jobs=1, verbose=-1)
 
 
 def realmlp(classifies, seed, X):
-    """It takes no blanks. Classes stop on the cross-entropy without label smoothing, as its authors advise for log loss."""
-    from pytabkit import RealMLP_TD_Classifier, RealMLP_TD_Regressor  # noqa: PLC0415
+    """It takes no blanks. For a fair log loss, classes stop on the cross-entropy and have no label smoothing."""
+    from pytabkit import RealMLP_TD_Classifier, RealMLP_TD_Regressor
 
     common = {"random_state": seed, "n_threads": 1, "device": "cpu", "verbosity": 0}
     if classifies:

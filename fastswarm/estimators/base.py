@@ -74,6 +74,7 @@ class SwarmEstimator(BaseEstimator, NetworkSettings, Generic[ModelType]):
         self.loss_curve_ = record.loss_curve
         self.settings_ = record.settings
         self.target_scale_ = model.committee.target_scale
+        self.log_target_ = model.committee.is_logarithmic
         self.n_features_in_ = len(model.schema.features)
         self.__dict__.pop("feature_names_in_", None)
         if model.schema.named:

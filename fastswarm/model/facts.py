@@ -32,6 +32,7 @@ class FitFacts:
     seconds: dict[str, float]  # by phase
     members: tuple[MemberFacts, ...]
     selected_features: tuple[str, ...] = ()  # by reduction="select"
+    log_targets: int = 0  # how many were learned as their logarithms
 
     @property
     def interrupted(self) -> bool:

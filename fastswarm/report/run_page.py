@@ -161,6 +161,8 @@ def _training(section: Section, report: RunReport) -> None:
     facts = report.facts
     networks = ", ".join(dict.fromkeys(member.network for member in facts.members))
     section.lines.append(f"{facts.evaluations:,} evaluations; {counted(len(facts.members), 'network')}: {networks}.")
+    if facts.log_targets:
+        section.lines.append(f"The networks learned the logarithm of {counted(facts.log_targets, 'target')}.")
     if facts.selected_features:
         section.lines.append(f"Selected features: {', '.join(facts.selected_features)}.")
     if history["generation"]:

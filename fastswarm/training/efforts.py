@@ -21,7 +21,7 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "fast": Effort(4, 0, 18, (1,), 2, 4, 2, (26, 38)),
+    "fast": Effort(4, 0, 14, (2, 1), 2, 3, 2, (26, 38)),
     "normal": Effort(16, 1, 36, (12, 3, 1), 4, 16, 8, (24, 44)),
-    "thorough": Effort(24, 2, 48, (14, 7, 3), 5, 30, 12, (28, 64)),
+    "thorough": Effort(48, 1, 60, (24, 8, 3), 5, 40, 16, (24, 56)),
 }

@@ -81,7 +81,7 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int, feature_
     record = FitRecord(
         seed=seed,
         settings=data.settings.as_dict() | {"random_state": seed},
-        facts=_facts(context, found, seats, finished, feature_names),
+        facts=_facts(context, found, seats, finished, feature_names, len(logarithmic)),
         history=history_frame(found.history),
         loss_curve=finished.loss_curve,
         start=data.member(winner.design.table, winner.starting_network),
@@ -102,7 +102,12 @@ def _committee(data: Prepared, seats: Sequence[Seat], networks: Sequence[Network
 
 
 def _facts(
-    context: Context, found: Found, seats: Sequence[Seat], finished: Finished, feature_names: Sequence[str]
+    context: Context,
+    found: Found,
+    seats: Sequence[Seat],
+    finished: Finished,
+    feature_names: Sequence[str],
+    log_targets: int,
 ) -> FitFacts:
     designs = [candidate.design for candidate, _ in seats]
     reduction = context.data.reduction
@@ -115,4 +120,5 @@ def _facts(
         seconds=context.clock.seconds,
         members=tuple(MemberFacts(str(design.architecture), **design.rates._asdict()) for design in designs),
         selected_features=tuple(feature_names[column] for column in reduction.selected) if reduction else (),
+        log_targets=log_targets,
     )

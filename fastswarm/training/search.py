@@ -55,8 +55,8 @@ def _require_feasible(context: Context, space: Space) -> None:
     plan.trainer.require_architecture(largest)
     plan.fitness.trainer.require_architecture(largest)
     individuals = plan.search.swarm.population if plan.search.swarm else 0
-    learners = (individuals + 2 * plan.search.candidates) * len(context.data.splits) + 2 * plan.members
-    size = 32 * learners * largest.length + 64 * individuals * len(space.high) + 4 * context.team.size * largest.scratch
+    learners = (individuals + plan.search.candidates) * len(context.data.splits) + 2 * plan.members
+    size = 24 * learners * largest.length + 64 * individuals * len(space.high) + 4 * context.team.size * largest.scratch
     require_memory(size, f"a swarm of {largest} networks", "use a smaller population or network")
 
 
