@@ -14,6 +14,8 @@ from fastswarm.training.trainer import Trainer, trainer_named
 
 SLIGHT_PENALTY = 1e-4  # until validation rows have chosen one
 _SEARCH = "sobol-init-pso"  # spreads out first, and closes in on good designs within a generation or two
+_FEWEST_FOR_TWO_FOLDS = 300  # rows; half of fewer would give errors, and so intervals, that are too large
+_LONGER_WITHOUT_FOLDS = 1.5
 _FEW_GROUPS = 200
 _MOST_GROUPED_ROWS = 200_000
 _BINS = 16
@@ -101,7 +103,7 @@ def short_epochs(settings: NetworkSettings, size: Size) -> int:
         return int(epochs)
     # A larger table takes more steps in each epoch, so it needs fewer.
     scale = math.sqrt(REFERENCE_ROWS / max(size.rows, 500)) * min(1, math.sqrt(AUTOMATIC_FROM_ROWS / size.rows))
-    return max(1, round(epochs * scale))
+    return max(1, round(epochs * scale * (1 if size.is_small else _LONGER_WITHOUT_FOLDS)))
 
 
 def _fitness_epochs(settings: NetworkSettings, size: Size) -> int | str:
@@ -117,7 +119,8 @@ def _epochs(settings: NetworkSettings, size: Size) -> int | str:
 def _folds(settings: NetworkSettings, size: Size) -> int:
     if not (size.is_small and settings.shuffle):
         return 1
-    return max(EFFORTS[settings.effort].folds, 3 if size.has_few_groups else 1)
+    needs_three = size.has_few_groups or (size.rows < _FEWEST_FOR_TWO_FOLDS and not size.head.classes)
+    return max(EFFORTS[settings.effort].folds, 3 if needs_three else 1)
 
 
 def _batch_size(settings: NetworkSettings, size: Size) -> int:

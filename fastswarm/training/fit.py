@@ -22,14 +22,14 @@ from fastswarm.training.checks import require_consistent
 from fastswarm.training.clock import Clock
 from fastswarm.training.context import Context
 from fastswarm.training.finish import Finished, finish
-from fastswarm.training.held_out import calibrate, held_out_predictions
+from fastswarm.training.held_out import calibrate
 from fastswarm.training.logarithm import logarithmic_targets, undo_logarithms, with_logarithms
 from fastswarm.training.plan import make_plan
 from fastswarm.training.prepare import Prepared, Problem, prepare
 from fastswarm.training.race import race
 from fastswarm.training.rehearsal import rehearse
 from fastswarm.training.search import Found, search
-from fastswarm.training.seating import seat
+from fastswarm.training.seating import committee_errors, seat
 from fastswarm.training.target_limits import fit_guard
 
 
@@ -67,13 +67,14 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int, feature_
             seats = rehearse(context, plan.rehearsal, seats)
         finished = finish(context, seats)
 
-    guard = fit_guard(
-        problem.answers[:, :0] if problem.head.classes else problem.answers, settings.target_range, logarithmic
-    )
+    numeric_targets = problem.answers[:, :0] if problem.head.classes else problem.answers
+    guard = fit_guard(numeric_targets, settings.target_range, logarithmic)
     committee = _committee(data, seats, finished.networks)
     calibration = Calibration.empty()
     if not (problem.head.classes or problem.split):  # who chooses the rows also calibrates on them
-        rows, outputs = held_out_predictions(learned, context.data, [seat.candidate for seat in seats], team)
+        held = committee_errors(context, candidates, seats)
+        rows = held.rows
+        outputs = held.predictions(learned, context.data)
         if logarithmic:
             committee, outputs = undo_logarithms(committee, logarithmic, outputs, learned.answers[rows])
         calibration = calibrate(problem, context.data, rows, outputs.clip(*guard.prediction_limits), committee, team)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,15 @@ _BLOCKS = 5
 _GROUP_ALLOWANCE = 3  # about what the conformal rank's (n + 1) / n adds to 90% intervals, with groups for n
 
 
+class HeldOutErrors(NamedTuple):
+    rows: np.ndarray
+    errors: np.ndarray  # [row][output], in scaled units
+
+    def predictions(self, problem: Problem, data: Prepared) -> np.ndarray:
+        """In the units of the problem's targets."""
+        return np.nan_to_num(problem.answers[self.rows] + self.errors * data.target_scale[1])
+
+
 @dataclass(frozen=True, eq=False)
 class Answers:
     """What candidates made of held-out rows: each fold's learner, of that fold's rows."""
@@ -30,6 +40,13 @@ class Answers:
     errors: np.ndarray  # float32 [candidate][row][output], in scaled units
     weights: np.ndarray  # of the rows
     labels: np.ndarray | None
+
+    def mean(self) -> HeldOutErrors:
+        return HeldOutErrors(self.rows, self.errors.mean(axis=0, dtype=float))
+
+    def among(self, some: slice) -> "Answers":
+        labels = None if self.labels is None else self.labels[some]
+        return Answers(self.rows[some], self.errors[:, some], self.weights[some], labels)
 
     def true_class_probabilities(self) -> np.ndarray:
         """[candidate][row]."""
@@ -49,15 +66,6 @@ def held_out_answers(data: Prepared, candidates: Sequence[Candidate], team: Team
     table = data.table
     weights = np.ones(len(rows), np.float32) if table.row_weights is None else table.row_weights[rows]
     return Answers(rows, errors, weights, table.answers.vectors[0][rows].astype(int) if data.head.classes else None)
-
-
-def held_out_predictions(
-    problem: Problem, data: Prepared, candidates: Sequence[Candidate], team: Team
-) -> tuple[np.ndarray, np.ndarray]:
-    """Held-out rows, and the candidates' mean for them [row][target], in the units of the problem's targets."""
-    held = held_out_answers(data, candidates, team)
-    errors = held.errors.mean(axis=0, dtype=float) * data.target_scale[1]
-    return held.rows, np.nan_to_num(problem.answers[held.rows] + errors)
 
 
 def calibrate(

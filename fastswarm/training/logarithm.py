@@ -10,7 +10,7 @@ from fastswarm.progress import silent
 from fastswarm.settings.network import NetworkSettings
 from fastswarm.training.clock import Clock
 from fastswarm.training.context import Context
-from fastswarm.training.held_out import MOST_HELD_OUT_ROWS, held_out_predictions
+from fastswarm.training.held_out import MOST_HELD_OUT_ROWS, held_out_answers
 from fastswarm.training.plan import make_plan
 from fastswarm.training.prepare import Problem, prepare
 from fastswarm.training.search import search
@@ -93,7 +93,8 @@ def _trial(
     found = search(Context(data, make_plan(data), team, clock, silent), rng)
     if clock.interrupted:
         raise KeyboardInterrupt
-    return held_out_predictions(problem, data, found.candidates[:2], team)
+    held = held_out_answers(data, found.candidates[:2], team).mean()
+    return held.rows, held.predictions(problem, data)
 
 
 def _is_better(restored: np.ndarray, plain: np.ndarray, true: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """Fill the committee's seats."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from fastswarm.training.candidates import Candidate, Seat
 from fastswarm.training.context import Context
-from fastswarm.training.held_out import Answers, held_out_answers
+from fastswarm.training.held_out import Answers, HeldOutErrors, held_out_answers
 
 _LEAST_PROBABILITY = 1e-3  # so that no one row decides
 
@@ -36,11 +37,28 @@ def _by_error(context: Context, candidates: Sequence[Candidate]) -> list[Seat]:
     return seats
 
 
+def committee_errors(context: Context, candidates: Sequence[Candidate], seats: Sequence[Seat]) -> HeldOutErrors:
+    """Of the seats' mean. Seats that go by error fit the rows that chose them, so then each half gets the other's."""
+    race = context.plan.race
+    if not (race and race.seats_by_error) or context.clock.interrupted:
+        return held_out_answers(context.data, [seat.candidate for seat in seats], context.team).mean()
+    held = held_out_answers(context.data, candidates, context.team)
+    middle = len(held.rows) // 2
+    halves = slice(middle), slice(middle, None)
+    errors = np.empty(held.errors.shape[1:])
+    for own, other in itertools.permutations(halves):
+        chosen = _choose(held.among(other), context.plan.fitness.error, len(seats))
+        errors[own] = held.errors[chosen, own].mean(axis=0, dtype=float)
+    return HeldOutErrors(held.rows, errors)
+
+
 def _choose(held: Answers, fitness: str, count: int) -> list[int]:
     if fitness == "cross-entropy":
         return complementing(held.true_class_probabilities(), _log_losses, held.weights, count)
-    candidates, _, outputs = held.errors.shape
-    return complementing(held.errors.reshape(candidates, -1), np.square, held.weights.repeat(outputs), count)
+    candidates, rows, outputs = held.errors.shape
+    return complementing(
+        held.errors.reshape(candidates, rows * outputs), np.square, held.weights.repeat(outputs), count
+    )
 
 
 def _log_losses(probabilities: np.ndarray) -> np.ndarray:
@@ -50,9 +68,9 @@ def _log_losses(probabilities: np.ndarray) -> np.ndarray:
 def complementing(
     values: np.ndarray, loss: Callable[[np.ndarray], np.ndarray], weights: np.ndarray, count: int
 ) -> list[int]:
-    """Row 0, and rows that each give the running mean the least loss. einsum, unlike BLAS, ignores the thread count."""
-    chosen = [0]
-    total = values[0].copy()
+    """Rows that each give the running mean the least loss. einsum, unlike BLAS, ignores the thread count."""
+    chosen: list[int] = []
+    total = np.zeros_like(values[0])
     while len(chosen) < count:
         losses = loss((total + values) / (len(chosen) + 1))
         chosen.append(int(np.einsum("ij,j->i", losses, weights).argmin()))

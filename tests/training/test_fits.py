@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -7,6 +9,7 @@ from fastswarm.settings.recipes import RECIPES
 from fastswarm.settings.swarm import OPTIMISER_NAMES
 from fastswarm.training import fit as fitting
 from fastswarm.training import seating, subsets
+from fastswarm.training.held_out import Answers
 from fastswarm.training.trainers.soap import Soap
 from tests.reference import network as twin
 
@@ -113,6 +116,15 @@ def test_dropout_stops_a_recipe_from_learning_noise(rng):
     free = {"trainer": "adam", "alpha": 1e-4, "epochs": 500, "early_stopping": False, "random_state": 0}
     plain, dropped = (SwarmRegressor.from_recipe("bp", **free, dropout=p).fit(X, y).score(X, y) for p in (0, 0.7))
     assert dropped < 0.4 < plain
+
+
+def test_seats_do_not_flatter_the_errors_that_calibrate_intervals(rng, monkeypatch):
+    """Among many candidates that are only noise, some cancel on the very rows that choose them."""
+    errors = rng.standard_normal((200, 40, 1)).astype("f")
+    monkeypatch.setattr(seating, "held_out_answers", lambda *_: Answers(np.arange(40), errors, np.ones(40), None))
+    context = mock.Mock(**{"clock.interrupted": False, "plan.fitness.error": "mse"})
+    assert seating.committee_errors(context, [], range(16)).errors.std() > 0.8 / 16**0.5
+    assert errors[seating.complementing(errors[:, :, 0], np.square, np.ones(40), 16)].mean(axis=0).std() < 0.1
 
 
 def test_seats_go_to_errors_that_cancel():
