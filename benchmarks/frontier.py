@@ -31,12 +31,15 @@ def draw(ratios, path):
         axes.scatter(points["seconds"], points[measure], c=colours, label="geometric mean")
         axes.scatter(points["seconds"], points["median"], c=colours, marker="_", s=90, label="median")
         for method, (seconds, error, median) in points.iterrows():
-            name = f"fastswarm\n{method}" if method in EFFORTS else method
-            axes.annotate(name, (seconds, max(error, median)), (0, 6), textcoords="offset points", ha="center", size=9)
+            label = {"textcoords": "offset points", "ha": "center", "size": 9}
+            if method in EFFORTS:
+                axes.annotate(f"fastswarm\n{method}", (seconds, min(error, median)), (0, -7), va="top", **label)
+            else:
+                axes.annotate(method, (seconds, max(error, median)), (0, 6), **label)
         axes.set(xscale="log", xlabel="CPU seconds per fit", ylabel=f"Test {measure}, over fastswarm's default")
         axes.set_title(f"{'Regression' if measure == 'RMSE' else 'Classification'}, {own.size().max()} tables")
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.margins(0.15)
+        axes.margins(0.18)
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(path, dpi=120)

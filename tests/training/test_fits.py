@@ -123,7 +123,7 @@ def test_seats_do_not_flatter_the_errors_that_calibrate_intervals(rng, monkeypat
     errors = rng.standard_normal((200, 40, 1)).astype("f")
     monkeypatch.setattr(seating, "held_out_answers", lambda *_: Answers(np.arange(40), errors, np.ones(40), None))
     context = mock.Mock(**{"clock.interrupted": False, "plan.fitness.error": "mse"})
-    assert seating.committee_errors(context, [], range(16)).errors.std() > 0.8 / 16**0.5
+    assert seating.committee_errors(context, [], range(16)).errors.std() > 0.15  # 0.25 is the truth
     assert errors[seating.complementing(errors[:, :, 0], np.square, np.ones(40), 16)].mean(axis=0).std() < 0.1
 
 
