@@ -33,7 +33,7 @@ class HeldOutErrors(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class HeldOutAnswers:
     """What candidates made of held-out rows: each fold's learner, of that fold's rows."""
 
     rows: np.ndarray
@@ -44,16 +44,16 @@ class Answers:
     def mean(self) -> HeldOutErrors:
         return HeldOutErrors(self.rows, self.errors.mean(axis=0, dtype=float))
 
-    def among(self, some: slice) -> "Answers":
+    def among(self, some: slice) -> "HeldOutAnswers":
         labels = None if self.labels is None else self.labels[some]
-        return Answers(self.rows[some], self.errors[:, some], self.weights[some], labels)
+        return HeldOutAnswers(self.rows[some], self.errors[:, some], self.weights[some], labels)
 
     def true_class_probabilities(self) -> np.ndarray:
         """[candidate][row]."""
         return 1 + self.errors[:, np.arange(len(self.rows)), self.labels]
 
 
-def held_out_answers(data: Prepared, candidates: Sequence[Candidate], team: Team) -> Answers:
+def held_out_answers(data: Prepared, candidates: Sequence[Candidate], team: Team) -> HeldOutAnswers:
     """On some of each fold's validation rows."""
     most = min(MOST_HELD_OUT_ROWS, _MOST_CELLS // (len(candidates) * data.head.outputs))
     by_fold = [valid[: max(1, most // len(data.splits))] for _, valid in data.splits]
@@ -65,7 +65,9 @@ def held_out_answers(data: Prepared, candidates: Sequence[Candidate], team: Team
     Learners.joined([candidate.learners for candidate in candidates]).measure(selections, team, places.ravel())
     table = data.table
     weights = np.ones(len(rows), np.float32) if table.row_weights is None else table.row_weights[rows]
-    return Answers(rows, errors, weights, table.answers.vectors[0][rows].astype(int) if data.head.classes else None)
+    return HeldOutAnswers(
+        rows, errors, weights, table.answers.vectors[0][rows].astype(int) if data.head.classes else None
+    )
 
 
 def calibrate(

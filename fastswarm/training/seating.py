@@ -8,19 +8,23 @@ import numpy as np
 
 from fastswarm.training.candidates import Candidate, Seat
 from fastswarm.training.context import Context
-from fastswarm.training.held_out import Answers, HeldOutErrors, held_out_answers
+from fastswarm.training.held_out import HeldOutAnswers, HeldOutErrors, held_out_answers
 
 _LEAST_PROBABILITY = 1e-3  # so that no one row decides
 
 
 def seat(context: Context, candidates: Sequence[Candidate]) -> list[Seat]:
     """`candidates` are best first."""
-    race = context.plan.race
-    if race and race.seats_by_error and not context.clock.interrupted:
+    if _goes_by_error(context):
         with context.clock.phase("race", has_deadline=False):
             return _by_error(context, candidates)
     by_rank = [Seat(candidate, fold) for candidate in candidates for fold in range(context.folds.count)]
     return by_rank[: context.plan.members]
+
+
+def _goes_by_error(context: Context) -> bool:
+    race = context.plan.race
+    return race is not None and race.seats_by_error and not context.clock.interrupted
 
 
 def _by_error(context: Context, candidates: Sequence[Candidate]) -> list[Seat]:
@@ -39,8 +43,7 @@ def _by_error(context: Context, candidates: Sequence[Candidate]) -> list[Seat]:
 
 def committee_errors(context: Context, candidates: Sequence[Candidate], seats: Sequence[Seat]) -> HeldOutErrors:
     """Of the seats' mean. Seats that go by error fit the rows that chose them, so then each half gets the other's."""
-    race = context.plan.race
-    if not (race and race.seats_by_error) or context.clock.interrupted:
+    if not _goes_by_error(context):
         return held_out_answers(context.data, [seat.candidate for seat in seats], context.team).mean()
     held = held_out_answers(context.data, candidates, context.team)
     middle = len(held.rows) // 2
@@ -52,7 +55,7 @@ def committee_errors(context: Context, candidates: Sequence[Candidate], seats: S
     return HeldOutErrors(held.rows, errors)
 
 
-def _choose(held: Answers, fitness: str, count: int) -> list[int]:
+def _choose(held: HeldOutAnswers, fitness: str, count: int) -> list[int]:
     if fitness == "cross-entropy":
         return complementing(held.true_class_probabilities(), _log_losses, held.weights, count)
     candidates, rows, outputs = held.errors.shape

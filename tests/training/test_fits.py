@@ -9,7 +9,7 @@ from fastswarm.settings.recipes import RECIPES
 from fastswarm.settings.swarm import OPTIMISER_NAMES
 from fastswarm.training import fit as fitting
 from fastswarm.training import seating, subsets
-from fastswarm.training.held_out import Answers
+from fastswarm.training.held_out import HeldOutAnswers
 from fastswarm.training.trainers.soap import Soap
 from tests.reference import network as twin
 
@@ -121,7 +121,9 @@ def test_dropout_stops_a_recipe_from_learning_noise(rng):
 def test_seats_do_not_flatter_the_errors_that_calibrate_intervals(rng, monkeypatch):
     """Among many candidates that are only noise, some cancel on the very rows that choose them."""
     errors = rng.standard_normal((200, 40, 1)).astype("f")
-    monkeypatch.setattr(seating, "held_out_answers", lambda *_: Answers(np.arange(40), errors, np.ones(40), None))
+    monkeypatch.setattr(
+        seating, "held_out_answers", lambda *_: HeldOutAnswers(np.arange(40), errors, np.ones(40), None)
+    )
     context = mock.Mock(**{"clock.interrupted": False, "plan.fitness.error": "mse"})
     assert seating.committee_errors(context, [], range(16)).errors.std() > 0.15  # 0.25 is the truth
     assert errors[seating.complementing(errors[:, :, 0], np.square, np.ones(40), 16)].mean(axis=0).std() < 0.1
