@@ -30,6 +30,8 @@ class Unused(Enum):
     EMPTY = auto()
     IDENTIFIER = auto()
     COUNTER = auto()
+    CONSTANT = auto()
+    TEXT = auto()
 
     @property
     def was_asked_for(self) -> bool:
@@ -138,6 +140,50 @@ class AveragedTimes(Note):
 @dataclass(frozen=True)
 class MissingSteps(Note):
     count: int
+
+
+@dataclass(frozen=True)
+class NoYear(Note):
+    column: str
+    assumed: int
+
+
+@dataclass(frozen=True)
+class ClosingMidnights(Note):
+    count: int
+
+
+@dataclass(frozen=True)
+class DayRows(Note):
+    first: str  # of the columns that hold a day's values
+    last: str
+
+
+@dataclass(frozen=True)
+class StrayStamps(Note):
+    moved: int
+    left_out: int
+    first: str
+
+
+@dataclass(frozen=True)
+class ClosedTimes(Note):
+    """Rows in the calendar's regular gaps."""
+
+    count: int
+    first: str
+
+
+@dataclass(frozen=True)
+class NoTargets(Note):
+    """Columns that were passed over in the search for a target."""
+
+    reasons: Mapping[str, Unused]
+
+
+@dataclass(frozen=True)
+class EmptySeries(Note):
+    labels: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ UNUSED = {
     Unused.EMPTY: "empty",
     Unused.IDENTIFIER: "an identifier",
     Unused.COUNTER: "a row counter",
+    Unused.CONSTANT: "constant",
+    Unused.TEXT: "text",
 }
 _NOT_DATA = {
     NotData.ABOVE_TABLE: "above the table",
@@ -143,7 +145,23 @@ _NOTES: dict[type[Note], Callable[[Any], str]] = {
     notes.SortedByTime: lambda note: "the rows were not in time order, and were sorted",
     notes.AveragedTimes: lambda note: f"{note.count:,} repeated timestamps were averaged, the first at {note.first}",
     notes.MissingSteps: lambda note: (
-        f"{note.count:,} steps have no value: as inputs they repeat the last one, and are not scored"
+        f"no value for {counted(note.count, 'step')}: as inputs they repeat earlier ones, and they are not scored"
+    ),
+    notes.NoYear: lambda note: f"the year is unknown in {note.column!r}, so its dates are counted from {note.assumed}",
+    notes.ClosingMidnights: lambda note: (
+        f"00:00 closes its day in {counted(note.count, 'row')}, and was read as the start of the next"
+    ),
+    notes.DayRows: lambda note: f"each row is one day, whose steps are the columns {note.first!r} to {note.last!r}",
+    notes.StrayStamps: lambda note: (
+        f"{counted(note.moved + note.left_out, 'timestamp')} fell between steps, the first at {note.first}: "
+        f"{note.moved:,} snapped to a free step, {note.left_out:,} left out"
+    ),
+    notes.ClosedTimes: lambda note: (
+        f"left out {counted(note.count, 'row')} at times that otherwise have no values, the first at {note.first}"
+    ),
+    notes.NoTargets: lambda note: f"not taken as the target: {reasons_text(note.reasons.items())}",
+    notes.EmptySeries: lambda note: (
+        f"left out {len(note.labels):,} series without values: {', '.join(note.labels[:_MOST_EXAMPLES])}"
     ),
     notes.NoFuture: lambda note: (
         f"no forecast of the future: give the next {note.horizon} values of {', '.join(note.known_inputs)}, "

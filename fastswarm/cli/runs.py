@@ -12,6 +12,7 @@ from fastswarm.settings.kinds import Declared
 from fastswarm.settings.reading import DataSettings
 
 if TYPE_CHECKING:
+    from fastswarm.experiments.runs.run import Run
     from fastswarm.tables.dataset import Dataset
 
 
@@ -41,15 +42,14 @@ def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any])
     from fastswarm.experiments.runs.results import metrics_record
     from fastswarm.experiments.runs.run import Run
     from fastswarm.report.run_page import run_page
-    from fastswarm.tables.dataset import Dataset
     from fastswarm.wording import worded
 
     given = Overrides(values["data"], data_settings, choice.get("model"), choice.get("recipe"), parameters, scoring)
     run = Run.prepare(given, values["config"], forecasts, values["out"], values["overwrite"])
-    if isinstance(run.data, Dataset) and not values["quiet"]:
+    if not values["quiet"]:
         if read := ", ".join(f"{name} {value!r}" for name, value in run.data.facts.items() if name != "file"):
             click.echo(options.printable(f"Read with {read}"), err=True)
-        click.echo(options.printable(short_form(run.data)), err=True)
+        click.echo(options.printable(_what_was_read(run)), err=True)
     options.note(worded(run.data.notes + run.data.split_notes + run.data.suspicions))
 
     outcome, notes = run.finish(values["figures"], verbose=not values["quiet"])
@@ -59,6 +59,18 @@ def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any])
     result = metrics_record(report) | {"findings": [asdict(finding) for finding in report.findings], "out": run.out}
     options.show(result, f"{page.subtitle}\n\n{page.as_text()}\n\nResults are in {run.out}", values["as_json"])
     return options.INTERRUPTED if report.facts.interrupted else 0
+
+
+def _what_was_read(run: "Run") -> str:
+    from fastswarm.experiments.runs.series_run import summary
+    from fastswarm.experiments.series import Series
+    from fastswarm.report.run_page import series_text
+
+    if not isinstance(run.data, Series):
+        return short_form(run.data)
+    timeline = run.data.timeline
+    account = summary(run.data, run.request.parameters.get("season", "auto"))
+    return f"{timeline.lengths.sum():,} steps; {series_text(account, timeline.roles.targets)}"
 
 
 def short_form(dataset: "Dataset") -> str:

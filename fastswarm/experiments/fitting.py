@@ -25,6 +25,8 @@ def make_estimator(model: str, recipe: str, parameters: Mapping[str, Any], data:
         raise ValueError(f"{min(foreign)!r} is not a setting of a {data.task} model")
     if isinstance(data, Dataset) and data.is_ordered:
         parameters = {"shuffle": False, **parameters}
+    if isinstance(data, Series):  # so that the saved model reads a history as this one was read
+        parameters = {"group": data.timeline.roles.group, **parameters}
     estimator = kind.from_recipe(recipe, **kind.read(parameters))
     estimator.set_params(**estimator.read(estimator.get_params()))
     trainers(estimator)

@@ -1,1 +1,1 @@
-"""Fitting a series: its lags, its linear backbone and the networks that correct it; and the baselines."""
+"""Fitting series: their windows, their linear backbone and the networks that correct it; and the baselines."""

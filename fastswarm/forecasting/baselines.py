@@ -3,30 +3,57 @@
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+import pandas as pd
 
-from fastswarm.forecasting.backbone import Moments
-from fastswarm.model.paths import linear_paths
-from fastswarm.model.series_model import Stepping
-from fastswarm.model.windows import Windows
-from fastswarm.tables.timeline import Timeline
+from fastswarm.blas import one_blas_thread
+from fastswarm.forecasting.folds import spread_out
+from fastswarm.model.series.shape import WindowShape
+from fastswarm.model.series.windows import Track, Windows
+from fastswarm.tables.series.timeline import Timeline
+
+BASELINES = "naive", "seasonal naive", "ridge autoregression"
+_LAGS = 24, 200  # of the ridge: a sixth of the training steps, within these
+_MOST_ORIGINS = 30_000
 
 
 def baseline_forecasts(
-    timeline: Timeline, stepping: Stepping, train_steps: int, origins: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Each baseline's [origin][step]. The ridge uses the same lags, and only the first `train_steps` steps."""
-    shape = stepping.shape
-    season = stepping.season
-    alone = Timeline(timeline.frame.iloc[:, :1], timeline.step)
-    windows = Windows(alone, replace(shape, recursive=False, past_inputs=0, known_inputs=0, cycles=()))
-    complete = windows.complete_origins()
-    first = origins[:, None] + shape.depth
-    with threadpool_limits(1, "blas"):
-        moments = Moments.of(windows, complete[complete + shape.depth + shape.horizon <= train_steps])
-        ridge = moments.ridge(windows.input_lags > 0, 1.0)
-    return {
-        "naive": windows.filled[first - 1].repeat(shape.horizon, axis=1),
-        "seasonal naive": windows.filled[np.maximum(first - season + np.arange(shape.horizon) % season, 0)],
-        "ridge autoregression": linear_paths(ridge, windows, origins),
-    }
+    name: str, timeline: Timeline, shape: WindowShape, test_steps: int, origins: np.ndarray
+) -> np.ndarray:
+    """[origin][step][target]. The ridge has not seen the last `test_steps` of any series."""
+    length = int(np.median(timeline.lengths)) - test_steps
+    lags = max(min(int(np.clip(length // 6, *_LAGS)), length // 3), 1)
+    depth = {"naive": 1, "seasonal naive": shape.season, "ridge autoregression": lags}[name]
+    windows = Windows(timeline, replace(shape, depth=depth, lags=(1,), reads=(), cycles=(), fill_lag=1))
+    forecasts = np.empty((len(origins), shape.horizon, shape.targets))
+    for target in range(shape.targets):
+        track = Track(windows, target)
+        history = np.concatenate([track.excerpt(some).history for some in windows.blocks(origins)])
+        if name == "ridge autoregression":
+            forecasts[..., target] = _ridge(track, test_steps, origins, history)
+        else:
+            forecasts[..., target] = history[:, np.arange(shape.horizon) % depth]
+    return forecasts
+
+
+def _ridge(track: Track, test_steps: int, origins: np.ndarray, history: np.ndarray) -> np.ndarray:
+    """One for all the series, each standardised on its training steps; a new one, on the window itself."""
+    windows = track.windows
+    shape = windows.shape
+    filled = windows.filled[track.target]
+    steps = np.arange(len(filled))
+    by_series = pd.Series(filled).where(windows.remaining(steps) > test_steps).groupby(windows.series)
+    centres, spreads = (by_series.transform(way).to_numpy()[:, None] for way in ("mean", "std"))
+    is_whole = windows.remaining(steps) >= test_steps + shape.horizon
+    train = steps[is_whole & (windows.ages >= shape.depth) & (spreads[:, 0] > 0)]
+    if not len(train):
+        return history[:, -1:]
+    train = spread_out(train, min(_MOST_ORIGINS, 10**7 // shape.horizon))
+    rows = (filled[windows.places(train)] - centres[train]) / spreads[train]
+    means = rows.mean(axis=0)
+    inputs, answers = np.hsplit(rows - means, [shape.depth])
+    is_known = spreads[origins] > 0
+    centre = np.where(is_known, centres[origins], history.mean(axis=1, keepdims=True))
+    spread = np.where(is_known, spreads[origins], history.std(axis=1, keepdims=True) + 1e-300)
+    with one_blas_thread():
+        weights = np.linalg.solve(inputs.T @ inputs + np.eye(shape.depth), inputs.T @ answers)
+        return centre + spread * (((history - centre) / spread - means[: shape.depth]) @ weights + means[shape.depth :])

@@ -20,13 +20,20 @@ from fastswarm.model.migration import from_version_1
 from fastswarm.model.network import Member, Network
 from fastswarm.model.record import FitRecord, history_frame
 from fastswarm.model.schema import Schema
-from fastswarm.model.series_model import SeriesModel, Stepping
+from fastswarm.model.series.backbone import Backbone
+from fastswarm.model.series.bands import Bands
+from fastswarm.model.series.paths import Correction
+from fastswarm.model.series.shape import WindowShape
+from fastswarm.model.series.taps import Taps
+from fastswarm.model.series_model import SeriesModel
 from fastswarm.model.table_model import TableModel, Target
 from fastswarm.registry import HEADS, LAYERS
+from fastswarm.tables.series.calendar import Calendar
 
 FORMAT = "fastswarm-model"
 FORMAT_VERSION = 2
 _MOST_BYTES = 4 << 30
+_TAP_ARRAYS = "summaries", "contrasts", "channels", "offsets", "constants", "roughnesses"
 
 Model = TableModel | SeriesModel
 Arrays = Mapping[str, np.ndarray]
@@ -56,9 +63,21 @@ class _TableEntry:
 
 
 @dataclass(frozen=True)
+class _BackboneEntry:
+    logarithmic: bool = False
+    scale: float = 0.0
+    effects: _MemberEntry | None = None
+
+
+@dataclass(frozen=True)
 class _SeriesEntry:
-    stepping: Stepping
-    correction_weight: float
+    shape: WindowShape
+    calendar: Calendar | None
+    backbones: list[_BackboneEntry]
+    group: str | None = None
+    knee: float = 0.0
+    has_level: bool = False
+    are_limits_given: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,8 +153,26 @@ def _store_table(model: TableModel, arrays: dict[str, Any]) -> _TableEntry:
 
 
 def _store_series(model: SeriesModel, arrays: dict[str, Any]) -> _SeriesEntry:
-    arrays["backbone"] = model.backbone
-    return _SeriesEntry(model.stepping, model.correction_weight)
+    correction = model.correction
+    taps = correction.taps
+    bands = model.bands
+    arrays |= {f"tap_{name}": getattr(taps, name) for name in _TAP_ARRAYS}
+    arrays |= {"correction_limits": correction.limits, "correction_weights": correction.weights}
+    arrays |= {"growths": bands.growths, "unrest_shares": bands.unrest_shares, "target_limits": bands.limits}
+    backbones = [_store_backbone(backbone, target, arrays) for target, backbone in enumerate(model.backbones)]
+    return _SeriesEntry(
+        model.shape, model.calendar, backbones, model.group, taps.knee, taps.has_level, bands.are_limits_given
+    )
+
+
+def _store_backbone(backbone: Backbone, target: int, arrays: dict[str, Any]) -> _BackboneEntry:
+    arrays[f"backbone_{target}"] = backbone.weights
+    effects = None
+    if backbone.effects:
+        name = f"effects_{target}"
+        arrays[f"scale_{name}"] = backbone.effects.target_scale
+        effects = _store_member(backbone.effects.members[0], name, name, arrays)
+    return _BackboneEntry(backbone.logarithmic, backbone.scale, effects)
 
 
 def read_model(path: StrPath) -> SavedModel:
@@ -171,8 +208,16 @@ def _build(header: _Header, arrays: Arrays) -> SavedModel:
     record = FitRecord(header.seed, header.settings, header.facts, history, arrays["loss_curve"], start)
     model: Model
     if series := header.series:
-        weight = series.correction_weight
-        model = SeriesModel(header.schema, series.stepping, arrays["backbone"], committee, weight, calibration, record)
+        backbones = tuple(_backbone(entry, target, arrays) for target, entry in enumerate(series.backbones))
+        taps = Taps(
+            **{name: arrays[f"tap_{name}"] for name in _TAP_ARRAYS}, knee=series.knee, has_level=series.has_level
+        )
+        correction = Correction(taps, committee, arrays["correction_limits"], arrays["correction_weights"])
+        limits = arrays["target_limits"]
+        bands = Bands(calibration, arrays["growths"], arrays["unrest_shares"], limits, series.are_limits_given)
+        model = SeriesModel(
+            header.schema, series.group, series.calendar, series.shape, backbones, correction, bands, record
+        )
     elif table := header.table:
         classes = arrays.get("classes") if table.classes is None else np.array(table.classes, object)
         target = Target(table.target_names, classes, table.flat)
@@ -181,6 +226,14 @@ def _build(header: _Header, arrays: Arrays) -> SavedModel:
     else:
         raise ValueError("it is neither of a table nor of a series")
     return SavedModel(model, header.estimator, header.parameters)
+
+
+def _backbone(entry: _BackboneEntry, target: int, arrays: Arrays) -> Backbone:
+    name = f"effects_{target}"
+    effects = None
+    if entry.effects:
+        effects = Committee((_member(entry.effects, arrays[f"weights_{name}"], arrays),), arrays[f"scale_{name}"])
+    return Backbone(arrays[f"backbone_{target}"], entry.logarithmic, entry.scale, effects)
 
 
 def _spread(entry: _MemberEntry | None, arrays: Arrays) -> Committee | None:

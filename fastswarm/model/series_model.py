@@ -1,4 +1,4 @@
-"""The fitted model of a series."""
+"""The fitted model of one series or many."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -6,97 +6,127 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from fastswarm.blas import one_blas_thread
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.calibration import Calibration
 from fastswarm.model.committee import Committee
-from fastswarm.model.paths import forecast_paths
+from fastswarm.model.predicted import Predicted
 from fastswarm.model.record import FitRecord
 from fastswarm.model.schema import Schema
-from fastswarm.model.windows import Windows, WindowShape
+from fastswarm.model.series.backbone import Backbone
+from fastswarm.model.series.bands import Bands
+from fastswarm.model.series.history import encoded_timeline
+from fastswarm.model.series.paths import Correction, roll_out
+from fastswarm.model.series.shape import WindowShape
+from fastswarm.model.series.windows import Track, Windows
 from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.cells import label_text
+from fastswarm.tables.columns import ColumnKind
 from fastswarm.tables.expectation import Expectation
-from fastswarm.tables.timeline import Timeline, make_timeline
-
-
-@dataclass(frozen=True)
-class Stepping:
-    """How a series moves through time, and which of its steps the model sees."""
-
-    shape: WindowShape
-    season: int
-    step: str | None  # a pandas frequency, if the series had dates
-
-    def __post_init__(self) -> None:
-        if self.step is not None:
-            pd.tseries.frequencies.to_offset(self.step)  # raises for a step that a file made up
+from fastswarm.tables.names import match_name
+from fastswarm.tables.series.calendar import Calendar
+from fastswarm.tables.series.log import read_log
+from fastswarm.tables.series.roles import Roles
+from fastswarm.tables.series.timeline import Timeline
+from fastswarm.tables.spelling import Spelling
 
 
 @dataclass(frozen=True, eq=False)
 class SeriesModel:
-    schema: Schema  # the target, the past inputs and the known inputs, in that order
-    stepping: Stepping
-    backbone: np.ndarray  # float64 [inputs + 1][output], in the data's units
-    committee: Committee  # predicts what the backbone misses
-    correction_weight: float  # the share of that to use
-    calibration: Calibration
+    schema: Schema  # the targets, the past inputs and the known inputs, in that order
+    group: str | None
+    calendar: Calendar | None
+    shape: WindowShape
+    backbones: tuple[Backbone, ...]  # one for each target
+    correction: Correction
+    bands: Bands
     record: FitRecord
 
     task: ClassVar[str] = "forecast"
 
     def __post_init__(self) -> None:
-        """The parts may come from a file. The inputs are checked when windows are built."""
-        shape = self.stepping.shape
-        if len(self.schema.features) != 1 + shape.past_inputs + shape.known_inputs:
+        """The parts may come from a file."""
+        shape = self.shape
+        if len(self.schema.used) != shape.targets + shape.inputs or len(self.backbones) != shape.targets:
             raise ValueError("the windows and the columns do not agree")
-        if self.calibration.errors.shape[1] != shape.horizon:
-            raise ValueError("the horizon and the intervals do not agree")
-        if self.backbone.dtype != np.float64 or self.committee.head.classes:
-            raise ValueError("the backbone or the networks do not give numbers")
+        if not (
+            all(own.fits(shape) for own in self.backbones) and self.correction.fits(shape) and self.bands.fits(shape)
+        ):
+            raise ValueError("the windows and the model's parts do not agree")
 
     @property
-    def target_name(self) -> str:
-        return self.schema.features[0].name
+    def committee(self) -> Committee:
+        return self.correction.committee
+
+    @property
+    def calibration(self) -> Calibration:
+        return self.bands.calibration
+
+    @property
+    def roles(self) -> Roles:
+        names = tuple(feature.name for feature in self.schema.features)
+        first_known = self.shape.targets + self.shape.past_inputs
+        return Roles(
+            names[: self.shape.targets], names[self.shape.targets : first_known], names[first_known:], self.group
+        )
 
     @property
     def expectation(self) -> Expectation:
         """A history needs its dates as well, so its columns never go by position."""
-        return replace(self.schema.expectation(), orders=())
+        own = self.schema.expectation()
+        group = {self.group: ColumnKind.LABELS} if self.group else {}
+        return replace(own, kinds={**own.kinds, **group}, orders=())
 
-    def timeline(self, history: pd.DataFrame, date: str | None, day_first: bool | str = "auto") -> Timeline:
-        """`history` on the model's steps, with the model's columns. The other arguments are the estimator's."""
-        shape = self.stepping.shape
-        target, *inputs = (feature.name for feature in self.schema.features)
-        roles = ForecastSettings(
-            target=target,
-            date=date,
-            past_inputs=tuple(inputs[: shape.past_inputs]),
-            known_inputs=tuple(inputs[shape.past_inputs :]),
-        )
-        usual = self.schema.spelling
-        if isinstance(day_first, bool):
-            usual = replace(usual, day_first=day_first)
+    def timeline(self, history: pd.DataFrame, settings: ForecastSettings, spelling: Spelling) -> Timeline:
+        """`history` on the model's steps. `settings` say how to find its dates; `spelling` is that of its file."""
         self.schema.require_same_decimals(history, {name: name for name in history.columns})
-        timeline = make_timeline(history, roles, usual, self.stepping.step, fitted=True)
-        if shape.cycles and timeline.step is None:
+        roles = self.roles
+        has_group = self.group is not None and match_name(self.group, list(history.columns))
+        is_one_series = not has_group and history.shape[1] <= len(roles.values) + (self.calendar is not None)
+        usual = replace(self.schema.spelling, in_utc=spelling.in_utc, utc_offsets=spelling.utc_offsets)
+        usual = replace(usual, date_format=spelling.date_format or usual.date_format)
+        log = read_log(history, settings, replace(roles, group=None) if is_one_series else roles, usual)
+        if self.shape.cycles and log.stamps is None:
             raise ValueError("the model uses the calendar, so the history needs its dates")
+        timeline = encoded_timeline(log, self.schema, self.calendar, None)
+        counts = np.add.reduceat(~np.isnan(timeline.values), timeline.starts[:-1])
+        for series, column in np.argwhere(counts == 0)[:1]:
+            raise ValueError(f"column {roles.values[column]!r} has no values{_in_series(timeline, series)}")
+        if self.backbones[0].scale and (fewest := timeline.lengths.min()) < self.shape.depth:
+            raise ValueError(f"the lags need {self.shape.depth} steps of history, but there are only {fewest}")
         return timeline
 
-    def paths(self, windows: Windows, origins: np.ndarray, team: Team) -> np.ndarray:
-        """[origin][step]."""
-        return forecast_paths(self.backbone, self.committee, self.correction_weight, windows, origins, team)
+    def forecasts(self, windows: Windows, origins: np.ndarray, team: Team, coverage: float | None = None) -> Predicted:
+        """The rows are each origin's steps in turn."""
+        shape = self.shape
+        values = np.empty((len(origins), shape.horizon, shape.targets))
+        bounds = np.empty((*values.shape, 2)) if coverage else None
+        features = self.correction.taps.count(shape)
+        with one_blas_thread():
+            for target, backbone in enumerate(self.backbones):
+                track = Track.of(windows, target, backbone.effects, team)
+                for rows in windows.blocks(np.arange(len(origins)), features):
+                    excerpt = track.excerpt(origins[rows])
+                    paths, view = roll_out(excerpt, shape, backbone, lambda view: self.correction.of(view, team))
+                    values[rows, :, target] = paths = self.bands.settled(view, paths)
+                    if bounds is not None and coverage:
+                        bounds[rows, :, target] = self.bands.bounds(view, paths, coverage)
+        outputs = values.reshape(-1, shape.targets)
+        return Predicted(outputs, bounds=None if bounds is None else bounds.reshape(*outputs.shape, 2))
 
-    def lacks_future_of(self, timeline: Timeline) -> tuple[str, ...]:
-        """The known inputs, unless `timeline` has them for the whole horizon after its last observed value."""
-        shape = self.stepping.shape
-        steps = len(timeline.target)
-        known = timeline.frame.iloc[steps : steps + shape.horizon, 1 + shape.past_inputs :]
-        is_complete = len(known) == shape.horizon and known.notna().all(axis=None)
-        return () if is_complete else tuple(known.columns)
+    def lacks_future(self, windows: Windows) -> np.ndarray:
+        """For each series, whether a known input is missing in the horizon after its last observed value."""
+        known = windows.given[self.shape.targets + self.shape.past_inputs :]
+        return np.isnan(known[:, windows.ends[:, None] + np.arange(self.shape.horizon)]).any(axis=(0, 2))
 
-    def forecast(self, timeline: Timeline, team: Team) -> np.ndarray:
-        """The values that follow the last observed one."""
-        shape = self.stepping.shape
-        if lacking := self.lacks_future_of(timeline):
-            raise ValueError(f"give the next {shape.horizon} values of {', '.join(lacking)}, in rows with no target")
-        windows = Windows(timeline, shape)
-        return self.paths(windows, np.array([windows.count - 1]), team)[0]
+    def future(self, windows: Windows, team: Team, coverage: float | None = None) -> Predicted:
+        """The steps that follow each series' last observed value."""
+        if (lacks := self.lacks_future(windows)).any():
+            names = ", ".join(self.roles.known_inputs)
+            where = _in_series(windows.timeline, int(lacks.argmax()))
+            raise ValueError(f"give the next {self.shape.horizon} values of {names}{where}, in rows with no target")
+        return self.forecasts(windows, windows.ends, team, coverage)
+
+
+def _in_series(timeline: Timeline, series: int) -> str:
+    return "" if timeline.labels is None else f" for {label_text(timeline.labels[series])!r}"

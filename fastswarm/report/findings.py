@@ -123,7 +123,7 @@ def _no_gain(report: RunReport) -> Iterator[Finding]:
     names = {"constant": "the majority class" if classifies else "the mean", "linear": "a linear model"}
 
     def error(metrics: Metrics) -> float:
-        return 1 - (metrics["accuracy"] or 0.0) if classifies else metrics["rmse"] or 0.0
+        return 1 - (metrics["accuracy"] or 0.0) if classifies else metrics.get("mase") or metrics["rmse"] or 0.0
 
     for name, other in report.baselines.items():
         if error(other) <= error(report.test.metrics):

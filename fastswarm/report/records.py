@@ -13,6 +13,7 @@ from fastswarm.tables.splits import SplitKind
 
 RUN_FORMAT_VERSION = 1
 REPORT_FILE = "report.json"
+MOST_DRAWN = 4  # targets, or series
 
 Times = list[str | int]  # dates, or rows from 1
 
@@ -72,9 +73,18 @@ class SkewCost:
 
 @dataclass(frozen=True)
 class SeriesAccount:
-    lags: list[int]
+    """Runs before 0.3.0 have only the season, the step and the lags."""
+
     season: int
     step: str | None
+    lags: list[int] = field(default_factory=list)
+    dates: list[str] = field(default_factory=list)  # their columns
+    past_inputs: list[str] = field(default_factory=list)
+    known_inputs: list[str] = field(default_factory=list)
+    group: str | None = None
+    count: int = 1
+    correction_weights: list[float] = field(default_factory=list)
+    is_refitted: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,6 +102,17 @@ class Future:
     prediction: list[float]
     lower: list[float] = field(default_factory=list)
     upper: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class TrackAccount:
+    """One target of one series."""
+
+    name: str
+    steps_ahead: int  # of the backtest
+    backtest: Stretch
+    recent: Stretch
+    future: Future | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,9 +141,7 @@ class RunReport:
     # Of a series
     series: SeriesAccount | None = None
     by_step: dict[str, list[float]] = field(default_factory=dict)  # each forecast's RMSE
-    backtest: Stretch | None = None  # at the last step of the horizon
-    recent: Stretch | None = None
-    future: Future | None = None
+    tracks: list[TrackAccount] = field(default_factory=list)  # a few, to draw
 
     @property
     def test(self) -> Scores:
@@ -142,6 +161,9 @@ def read_report(folder: Path) -> RunReport:
     def build(content: dict[str, Any]) -> RunReport:
         metrics = {rows: Scores.from_json(scores) for rows, scores in content["metrics"].items()}
         baselines = {name: Scores.from_json(scores).metrics for name, scores in content.get("baselines", {}).items()}
+        if content.get("backtest"):  # runs before 0.3.0 had one track
+            track = {"name": content["data"]["targets"][0], "steps_ahead": content["settings"]["horizon"]}
+            content["tracks"] = [track | {part: content.get(part) for part in ("backtest", "recent", "future")}]
         return msgspec.convert(content | {"metrics": metrics, "baselines": baselines}, RunReport)
 
     return read_record(folder / REPORT_FILE, RUN_FORMAT_VERSION, build)

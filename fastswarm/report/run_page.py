@@ -1,6 +1,6 @@
 """The report of one fit or forecast."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import PurePath
@@ -10,21 +10,21 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.report.page import Page, Section
-from fastswarm.report.records import RunReport, SplitAccount
+from fastswarm.report.records import MOST_DRAWN, RunReport, SeriesAccount, SplitAccount, TrackAccount
 from fastswarm.report.scores import METRIC_NAMES, WHY_UNDEFINED, Metrics
 from fastswarm.wording import counted
 
-_DRAWN_TARGETS = 4
 _MOST_TABLED_CLASSES = 30
 _TARGET_FIGURES = {
     "predicted_against_true": "Predicted against true",
     "predicted_by_row": "Predicted and true, row by row",
     "residuals": "Residuals",
 }
+_SUFFIXES = ["", *(f"_{number + 1}" for number in range(MOST_DRAWN))]
 FIGURE_NAMES = [
     *["convergence", "diversity", "training_loss", "importance", "confusion_matrix", "class_scores", "roc"],
-    *["backtest", "error_by_step", "forecast"],
-    *(name + suffix for name in _TARGET_FIGURES for suffix in ["", *(f"_{n + 1}" for n in range(_DRAWN_TARGETS))]),
+    "error_by_step",
+    *(name + suffix for name in [*_TARGET_FIGURES, "backtest", "forecast"] for suffix in _SUFFIXES),
 ]
 
 
@@ -101,7 +101,7 @@ def _regression(page: Page, report: RunReport) -> None:
     def draw(figure: str, index: int, plots: Any, ax: Any) -> None:
         getattr(plots, figure)(true[:, index], predicted[:, index], names[index], ax)
 
-    for index in range(min(len(names), _DRAWN_TARGETS)):
+    for index in range(min(len(names), MOST_DRAWN)):
         suffix = f"_{index + 1}" if len(names) > 1 else ""
         for figure, caption in _TARGET_FIGURES.items():
             section.figure(figure + suffix, caption + sampled, partial(draw, figure, index))
@@ -134,25 +134,50 @@ def _confusion_table(counts: list[list[int]], labels: list[str]) -> pd.DataFrame
     return pd.DataFrame(counts, [f"{number} {label}" for number, label in zip(numbers, labels, strict=True)], numbers)
 
 
+def series_text(series: SeriesAccount, targets: Sequence[str]) -> str:
+    parts = [
+        f"target {', '.join(targets)}",
+        f"{series.count:,} series by {series.group}" if series.group else "",
+        f"dates from {', '.join(series.dates)}" if series.dates else "",
+        f"step {series.step}" if series.step else "no dates, so a step is a row",
+        f"season {series.season}" if series.season > 1 else "no season",
+        f"past inputs {', '.join(series.past_inputs)}" if series.past_inputs else "",
+        f"known inputs {', '.join(series.known_inputs)}" if series.known_inputs else "",
+        "" if series.past_inputs or series.known_inputs else "no other inputs",
+    ]
+    return "; ".join(filter(None, parts))
+
+
 def _forecast(page: Page, report: RunReport) -> None:
-    series = report.series
-    backtest = report.backtest
-    if not (series and backtest):
+    if not (series := report.series):
         return
-    (name,) = report.data.targets
-    horizon = report.settings["horizon"]
     lags = f"1 to {len(series.lags)}" if series.lags[-1] == len(series.lags) else ", ".join(map(str, series.lags))
     section = page.section(
-        "Forecast", f"Horizon {horizon}; lags {lags}; season {series.season}; step {series.step or 'one row'}."
+        "Forecast", f"Horizon {report.settings['horizon']}; {series_text(series, report.data.targets)}; lags {lags}."
     )
-    lines = {"true": backtest.true, "model": backtest.model}
-    caption = f"Backtest, {counted(horizon, 'step')} ahead"
-    section.figure("backtest", caption, lambda plots, ax: plots.backtest(backtest.time, lines, name, ax))
+    if series.correction_weights:
+        weights = ", ".join(f"{weight:.0%}" for weight in series.correction_weights[:20])
+        section.lines.append(f"Share of the networks' correction that held-out steps support: {weights}.")
+    if series.is_refitted:
+        section.lines.append(
+            "The saved model has seen all the steps; the scores come from one that had not seen the test."
+        )
     section.figure("error_by_step", "Backtest error by step", lambda plots, ax: plots.error_by_step(report.by_step, ax))
-    if report.recent and report.future:
-        recent = asdict(report.recent)
-        future = {part: values for part, values in asdict(report.future).items() if values}
-        section.figure("forecast", "The future", lambda plots, ax: plots.forecast(recent, future, name, ax))
+    for number, track in enumerate(report.tracks, 1):
+        _track(section, track, f"_{number}" if len(report.tracks) > 1 else "")
+
+
+def _track(section: Section, track: TrackAccount, suffix: str) -> None:
+    backtest = track.backtest
+    lines = {"true": backtest.true, "model": backtest.model}
+    caption = f"Backtest, {counted(track.steps_ahead, 'step')} ahead"
+    section.figure(f"backtest{suffix}", caption, lambda plots, ax: plots.backtest(backtest.time, lines, track.name, ax))
+    if track.future:
+        recent = asdict(track.recent)
+        future = {part: values for part, values in asdict(track.future).items() if values}
+        section.figure(
+            f"forecast{suffix}", "The future", lambda plots, ax: plots.forecast(recent, future, track.name, ax)
+        )
 
 
 def _training(section: Section, report: RunReport) -> None:

@@ -14,6 +14,8 @@ METRIC_NAMES = {
     "rmse": "RMSE",
     "r2": "R²",
     "mape": "MAPE (%)",
+    "smape": "sMAPE (%)",
+    "mase": "MASE",
     "mbe": "MBE",
     "rpd": "RPD",
     "coverage": "coverage of 90% intervals",
@@ -26,6 +28,7 @@ METRIC_NAMES = {
 WHY_UNDEFINED = {
     "r2": "the true values are all equal",
     "mape": "a true value is zero",
+    "mase": "the training steps never change from one season to the next",
     "rpd": "there is no error, or only one row",
     "auc": "all rows have one class",
     "precision": "a class was never predicted",

@@ -72,12 +72,12 @@ class NetworkSettings(SwarmSettings):
     target_range: Any = setting(
         "auto",
         AUTO | NONE | Kind("a floor and a ceiling, such as 0,inf", _read_range),
-        "Limits of a table's numeric predictions and bounds. 'auto' finds those that the target rests on.",
+        "Limits of numeric predictions and bounds. 'auto' finds those that the target rests on.",
     )
     log_target: Any = setting(
         "auto",
         AUTO | FLAG,
-        "Learn a table's numeric target as its logarithm. 'auto' tries that if it spans orders of magnitude.",
+        "Learn a numeric target as its logarithm. 'auto' tries that for a series, or if it spans orders of magnitude.",
     )
     reduction: str = setting("none", one_of("none", "select", "pca"), "Feature reduction before the search.")
     reduced_features: float = setting(

@@ -31,6 +31,12 @@ def _read_delimiter(value: Any) -> str:
     return str(delimiter)
 
 
+def _read_date_format(value: Any) -> str:
+    if not (isinstance(value, str) and "%" in value):
+        raise ValueError
+    return value
+
+
 def _read_texts(value: Any) -> tuple[str, ...]:
     return tuple(map(_read_text, value if isinstance(value, list | tuple | set) else [value]))
 
@@ -47,6 +53,7 @@ def _read_lines(value: Any) -> tuple[int, ...]:
 
 _LINES = Kind(f"up to {_MOST_SKIPPED_LINES:,} line numbers, with ranges such as 34-42", _read_lines)
 TEXT = Kind("text", _read_text)
+DATE_FORMAT = NONE | Kind("strftime codes such as %d.%m.%y %Hh%M", _read_date_format)
 TEXTS = Kind("text, or a list of it", _read_texts)  # on the command line, an option that may be repeated
 
 
@@ -60,6 +67,7 @@ class ReadSettings(Declared):
     decimal: str | None = setting(None, NONE | one_of(".", ","), "The decimal mark.")
     header_row: Any = setting("auto", AUTO | integer(0), "Line of the column names, from 1; 0 if there is none.")
     day_first: Any = setting("auto", AUTO | FLAG, "Whether 01/02/2024 is the first of February.")
+    date_format: str | None = setting(None, DATE_FORMAT, "How dates are written, if they are not recognised.")
     na_values: tuple[str, ...] = setting((), TEXTS, "More values that mean missing, such as -200.")
     categorical: tuple[str, ...] = setting((), TEXTS, "Columns to read as categories, whatever they hold.")
     skip_lines: tuple[int, ...] = setting((), _LINES, "Lines to leave out.")
@@ -77,7 +85,9 @@ class ColumnSettings(ReadSettings):
 @dataclass(eq=False, repr=False, kw_only=True)
 class DataSettings(ColumnSettings):
     task: str = setting("auto", one_of("auto", "regression", "classification"), "Inferred from the target if 'auto'.")
-    group: str | None = setting(None, NONE | TEXT, "Column whose rows stay together in every split.")
+    group: str | None = setting(
+        None, NONE | TEXT, "Column whose rows stay together in every split; in a forecast, one series each."
+    )
     split: str = setting(
         "auto",
         one_of("auto", "random", "ordered"),

@@ -34,7 +34,15 @@ from fastswarm.tables.cells import (
     label_text,
     number_text,
 )
-from fastswarm.tables.dates import has_several_offsets, is_date, is_time, numbers_as_dates, parse_dates
+from fastswarm.tables.dates import (
+    has_several_offsets,
+    is_date,
+    is_time,
+    numbers_as_dates,
+    parse_by_format,
+    parse_dates,
+    utc_offsets,
+)
 from fastswarm.tables.spelling import Spelling
 from fastswarm.tables.words import merge_spellings, missing_among_words
 
@@ -74,6 +82,7 @@ class ParsedColumn:
     unit: str = ""
     day_first: bool | None = None
     in_utc: bool = False
+    utc_offsets: tuple[tuple[float, int], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,11 +129,13 @@ class ColumnReader:
         self._shown_decimal = settings.decimal or _only(marks)
         self._given_marks = Spelling(na_values=settings.na_values).na_texts
         na_values = tuple(dict.fromkeys(usual.na_values + settings.na_values))
-        self.spelling = Spelling(self._shown_decimal or usual.decimal, usual.day_first, na_values)
+        date_format = settings.date_format or usual.date_format
+        decimal = self._shown_decimal or usual.decimal
+        self.spelling = Spelling(decimal, usual.day_first, na_values, date_format=date_format)
 
     def reads_plainly(self, known: KnownColumn | None) -> bool:
         """Whether the column may hold numbers, in which 1.234 can be taken at face value."""
-        if known and known.kind is not ColumnKind.NUMBER:
+        if (known and known.kind is not ColumnKind.NUMBER) or self._may_fit_format(known):
             return False
         decimal = self._decimal(known)
         return decimal == "." or (decimal is None and self._delimiter != ";")
@@ -138,7 +149,7 @@ class ColumnReader:
         if known is None and isinstance(column.dtype, pd.CategoricalDtype):
             known = KnownColumn(ColumnKind.TEXT, is_literal=True)
         may_be_numbers = known is None or known.kind is ColumnKind.NUMBER
-        if may_be_numbers and column.dtype.kind in ("fiumb" if known else "fium"):
+        if may_be_numbers and not self._may_fit_format(known) and column.dtype.kind in ("fiumb" if known else "fium"):
             return self._checked(name, numbers.typed_numbers(column), column.index)
         codes, values = distinct_values(name, column)
         texts = [*map(number_text if may_be_numbers else label_text, values), ""]
@@ -150,6 +161,8 @@ class ColumnReader:
             with suppress(pa.ArrowInvalid):
                 return self._checked(name, numbers.cast_numbers(cells), places)
         column = _Cells.of(name, cells, places)
+        if self._may_fit_format(known) and (dates := self._by_format(column)):
+            return dates
         if known is None:
             return self._inferred(column)
         if known.kind is ColumnKind.LABELS or known.is_literal:
@@ -161,6 +174,23 @@ class ColumnReader:
             return self._known_times(column, known)
         as_digits = column.texts.str.lower().map(FLAGS).astype(TEXT).fillna(column.texts)
         return self._numbers(replace(column, texts=as_digits), known)[0]
+
+    def _may_fit_format(self, known: KnownColumn | None) -> bool:
+        return self.spelling.date_format is not None and (known is None or known.kind is ColumnKind.DATE)
+
+    def _by_format(self, column: _Cells) -> ParsedColumn | None:
+        """None unless most of its texts fit the user's date format."""
+        date_format = self.spelling.date_format
+        assert date_format
+        absent = self._absent(column)
+        if not parse_by_format(column.texts[~absent].head(_SAMPLE_TEXTS), date_format).notna().mean() > 0.7:
+            return None
+        dates = parse_by_format(column.texts.mask(absent), date_format)
+        bad = dates.isna().to_numpy() & ~absent
+        flaw = NotATime(column.name, *column.first(bad), is_date=True) if bad.any() else None
+        offsets = utc_offsets(column.texts.mask(absent), dates) if "%z" in date_format else ()
+        values = dates.to_numpy()[column.codes]
+        return ParsedColumn(values, ColumnKind.DATE, flaw, in_utc=bool(offsets), utc_offsets=offsets)
 
     def _inferred(self, column: _Cells) -> ParsedColumn:
         absent = self._absent(column)
@@ -209,7 +239,8 @@ class ColumnReader:
             dates, day_first = parse_dates(texts, self._settings.day_first, self.spelling.day_first, in_utc)
         except ValueError as error:
             return ParsedColumn(texts.array, ColumnKind.DATE, notes=(DatesStayText(column.name, str(error)),))
-        return ParsedColumn(dates.to_numpy(), ColumnKind.DATE, day_first=day_first, in_utc=in_utc)
+        offsets = utc_offsets(texts, dates)
+        return ParsedColumn(dates.to_numpy(), ColumnKind.DATE, day_first=day_first, in_utc=in_utc, utc_offsets=offsets)
 
     def _numbers(self, column: _Cells, known: KnownColumn | None) -> tuple[ParsedColumn, np.ndarray]:
         """The column, and which of its different texts are numbers."""
@@ -256,6 +287,7 @@ def spelling_of(columns: dict[str, ParsedColumn], base: Spelling) -> Spelling:
     """`base`, with what these columns showed."""
     decimals = {name: column.decimal for name, column in columns.items() if column.decimal not in {None, base.decimal}}
     units = {name: column.unit for name, column in columns.items() if column.unit}
+    offsets = {name: column.utc_offsets for name, column in columns.items() if column.utc_offsets}
     orders = [column.day_first for column in columns.values() if column.day_first is not None]
     return replace(
         base,
@@ -263,6 +295,7 @@ def spelling_of(columns: dict[str, ParsedColumn], base: Spelling) -> Spelling:
         column_decimals={**base.column_decimals, **decimals},
         units={**base.units, **units},
         in_utc=tuple(dict.fromkeys([*base.in_utc, *(name for name, column in columns.items() if column.in_utc)])),
+        utc_offsets={**base.utc_offsets, **offsets},
     )
 
 

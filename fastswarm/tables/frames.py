@@ -62,3 +62,12 @@ def naming_of(frame: pd.DataFrame) -> Naming:
     # The user may have named the columns since the file was read.
     still_has_none = not Provenance.of(frame).named and all(is_made_up(str(name)) for name in frame.columns)
     return Naming.NUMBERED if has_default_names or still_has_none else Naming.GIVEN
+
+
+def beside(inputs: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """Both frames' columns; an added one whose name is taken gets a mark, so that no input is lost."""
+    names = {name: name for name in added.columns}
+    for name in names:
+        while names[name] in inputs.columns:
+            names[name] += "_new"
+    return pd.concat([inputs.reset_index(drop=True), added.rename(columns=names)], axis=1)

@@ -18,6 +18,8 @@ class Spelling:
     column_decimals: Mapping[str, str] = field(default_factory=dict)  # where they differ from `decimal`
     units: Mapping[str, str] = field(default_factory=dict)
     in_utc: tuple[str, ...] = ()  # date columns that had several UTC offsets, and were converted
+    utc_offsets: Mapping[str, tuple[tuple[float, int], ...]] = field(default_factory=dict)  # as `utc_offsets` gives
+    date_format: str | None = None  # the user's own
 
     @cached_property
     def na_texts(self) -> frozenset[str]:

@@ -18,10 +18,11 @@ class Effort(NamedTuple):
     members: int
     large_members: int  # on a large table, where each is steadier and costs more
     widths: tuple[int, int]  # for the numbers of a small table
+    series_rows: int  # that a forecaster's networks train on, at most
 
 
 EFFORTS = {
-    "fast": Effort(4, 0, 14, (2, 1), 2, 3, 2, (26, 38)),
-    "normal": Effort(16, 1, 36, (12, 3, 1), 4, 16, 8, (24, 44)),
-    "thorough": Effort(48, 1, 60, (24, 8, 3), 5, 40, 16, (24, 56)),
+    "fast": Effort(4, 0, 14, (2, 1), 2, 3, 2, (26, 38), 60_000),
+    "normal": Effort(16, 1, 36, (12, 3, 1), 4, 16, 8, (24, 44), 400_000),
+    "thorough": Effort(48, 1, 60, (24, 8, 3), 5, 40, 16, (24, 56), 1_000_000),
 }

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fastswarm.kernels.machine.parallel import Team
-from fastswarm.kernels.records import RAMP
 from fastswarm.limits import MAX_CLASSES, MAX_ROWS, require_at_most
 from fastswarm.model.columns import Columns
 from fastswarm.model.committee import identity_scale
@@ -42,7 +41,6 @@ class Problem:
     row_weights: np.ndarray | None = None
     groups: np.ndarray | None = None
     split: Split | None = None  # training and validation rows, if the caller chooses them
-    clips_inputs: bool = False  # hold inputs at the ends of their training range
     measure: Measure | None = None  # in place of the error on single rows
     periods: Mapping[int, Sequence[float]] | None = None  # of the features that are dates or times
 
@@ -125,7 +123,7 @@ def prepare(problem: Problem, asked: NetworkSettings, seed: int, rng: np.random.
         table = _with_bins(table, ranges, settings.bins)
 
     splits, rehearsal_splits = validation_splits(splitter, settings, size, problem.split)
-    all_rows = rng.permutation(np.concatenate(problem.split)) if problem.split else splitter.rows
+    all_rows = rng.permutation(n_rows) if problem.split else splitter.rows
     splits = [(problem.balanced(train, settings, rng), valid) for train, valid in splits]
     all_rows = problem.balanced(all_rows, settings, rng)
     rehearsal_splits = [(problem.balanced(train, settings, rng), valid) for train, valid in rehearsal_splits] or splits
@@ -148,10 +146,7 @@ def prepare(problem: Problem, asked: NetworkSettings, seed: int, rng: np.random.
 def _inputs(problem: Problem, ranges: np.ndarray, scaling: str) -> np.ndarray:
     if (np.abs(ranges) > 1e300).any():
         raise ValueError("the features hold an infinite value; replace it with a number or make it missing")
-    inputs = fit_inputs(problem.features, ranges, problem.levels, scaling, problem.periods, not problem.clips_inputs)
-    if problem.clips_inputs:
-        inputs["shape"] = RAMP  # linear inputs map their training range to [0, 1] before the gain
-    return inputs
+    return fit_inputs(problem.features, ranges, problem.levels, scaling, problem.periods)
 
 
 def _target_scale(problem: Problem, scaling: str) -> np.ndarray:

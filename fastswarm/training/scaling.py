@@ -44,7 +44,6 @@ def fit_inputs(
     levels: Sequence[int],
     method: str,
     periods: Mapping[int, Sequence[float]] | None = None,
-    marks_blanks: bool = True,
 ) -> np.ndarray:
     """One INPUT record for a number, `levels[c]` one-hot ones for codes, and two for each of a date's `periods`.
 
@@ -67,7 +66,7 @@ def fit_inputs(
         place = np.flatnonzero(inputs["column"] == column)[0]
         waves = _waves(column, specs["fill"][column], own, method)
         inputs = np.concatenate([inputs[:place], waves, inputs[place + 1 :]])
-    return np.concatenate([inputs, _blank_marks(sample)]) if marks_blanks else inputs
+    return np.concatenate([inputs, _blank_marks(sample)])
 
 
 def _waves(column: int, middle: float, periods: Sequence[float], method: str) -> np.ndarray:

@@ -7,11 +7,10 @@ Each held-out error is measured against a fit that left its block of rows out.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from fastswarm.blas import one_blas_thread
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.kernels.records import INPUT, IS_ZERO, RAMP, SINE
 from fastswarm.model.calibration import Calibration
@@ -68,7 +67,7 @@ def fit_calibration(
     parts.append(Rows(Columns(held.predictions), of_predictions))
     ramps, basis = np.hsplit(np.hstack([part.read(team) for part in parts], dtype=float), [len(scarce)])
 
-    with _thread_pools().limit(limits=1, user_api="blas"):  # BLAS rounds differently on different thread counts
+    with one_blas_thread():
         own_scarcity = _scarcity_weights(np.maximum(nearby - 1, 0))  # a held-out row was not its own neighbour
         errors = held.errors / np.exp(ramps @ own_scarcity[:-1] + own_scarcity[-1])[:, None]
         usual = errors.mean(axis=0)
@@ -82,12 +81,6 @@ def fit_calibration(
     specs = np.concatenate([of_features, of_predictions])
     network = Network.of([(Dense(len(specs), outputs), weights)], SquaredError(outputs))
     return Calibration(np.sort(errors / np.exp(left_out), axis=0), Committee.of_one(Member(specs, network)))
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    """Finding them takes longer than the calibration."""
-    return ThreadpoolController()
 
 
 def _ridge(basis: np.ndarray, answers: np.ndarray, blocks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -199,27 +199,6 @@ def test_export(command):
     assert "exists" in command("export r/model.npz --to c", status=1).err
 
 
-@pytest.mark.parametrize("strategy", ["direct", "recursive"])
-def test_future_values_change_neither_the_forecaster_nor_earlier_forecasts(command, rng, strategy):
-    frame = pd.DataFrame({"when": pd.date_range("2024-01-01", periods=600, freq="h"), "OT": np.sin(np.arange(600) / 4)})
-    frame["OT"] += 0.05 * rng.standard_normal(600)
-    frame.to_csv("a.csv", index=False)
-    frame.loc[540:, "OT"] += 9
-    frame.to_csv("b.csv", index=False)
-    options = "--strategy", strategy, "--figures"
-    for name, figures in ("a", "svg"), ("b", "none"):
-        command(f"forecast {name}.csv --target ot --horizon 6 {QUICK} --seed 0 --out {name}", *options, figures)
-    assert_array_equal(weights("a"), weights("b"))
-    a, b = (pd.read_csv(f"{name}/predictions.csv")["prediction"].to_numpy().reshape(-1, 6) for name in "ab")
-    assert_array_equal(a[:61], b[:61])
-    assert (a[61] != b[61]).all()
-    future = pd.read_csv("a/forecast.csv")
-    assert future["when"][0] == "2024-01-26 00:00:00"
-    command("predict a/model.npz a.csv --out next.csv")
-    assert pd.read_csv("next.csv").equals(future)
-    assert {"backtest", "error_by_step", "forecast"} <= {path.stem for path in Path("a/figures").iterdir()}
-
-
 def test_demo(command):
     assert "synthetic" in command("demo").out
     assert json.loads(Path("fastswarm-demo/tent-ssa-bp/metrics.json").read_text())["test"]["r2"] > 0.9

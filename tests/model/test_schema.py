@@ -207,5 +207,5 @@ def test_a_masked_value_is_missing(curve):
         with pytest.raises(ValueError, match="NaN"):
             quick(kind).fit(X, np.ma.masked_where(y > 1, target))
     series = np.ma.masked_equal(np.where(np.arange(300) == 298, -9999, y), -9999)
-    with pytest.warns(UserWarning, match="1 steps have no value"):
+    with pytest.warns(UserWarning, match="no value for 1 step"):
         assert abs(quick(SwarmForecaster).fit(series).predict(series)[0]) < 3

@@ -6,15 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from fastswarm.experiments.runs.columns import beside, forecast_table, prediction_columns
+from fastswarm.experiments.runs.columns import forecast_table, prediction_columns
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.file import SavedModel
 from fastswarm.model.predicted import Predicted
 from fastswarm.model.schema import Encoded
+from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.model.table_model import TableModel
-from fastswarm.notes import FarRows, MissingFeatures, Note, UnseenCategories
+from fastswarm.notes import DatesStayText, FarRows, MissingFeatures, Note, UnseenCategories
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.frames import beside
 from fastswarm.tables.reading.source import Reading, Source
 from fastswarm.tables.workbook import with_numbers
 from fastswarm.tables.writing import write_table
@@ -41,10 +44,15 @@ def _forecast(
     reading = Source(data, settings, model.expectation).read()
     found = [name for name in model.expectation.kinds if name in reading.frame]
     reading.require_sound(found or reading.frame.columns)
-    timeline = model.timeline(reading.frame, date)
-    table = forecast_table(model, timeline, Team(), coverage)
+    timeline = model.timeline(
+        reading.frame, ForecastSettings(date=date, day_first=settings.day_first), reading.spelling
+    )
+    windows = Windows(timeline, model.shape)
+    future = model.future(windows, Team(), coverage or model.calibration.default_coverage)
+    table = forecast_table(windows, future, model.roles.targets)
     write_table(out, table)
-    return Written(len(table), reading.notes + timeline.notes)
+    notes = [note for note in reading.notes if not isinstance(note, DatesStayText)]
+    return Written(len(table), [*notes, *timeline.notes])
 
 
 def _predict(model: TableModel, data: Path, out: Path, settings: ReadSettings, coverage: float | None) -> Written:

@@ -9,7 +9,7 @@ from fastswarm.experiments.fitting import Data, make_estimator
 from fastswarm.experiments.runs import folder
 from fastswarm.experiments.runs.request import Overrides, Request, read_recorded_run
 from fastswarm.experiments.runs.results import Outcome, write_run
-from fastswarm.experiments.runs.series_run import assess_on_series
+from fastswarm.experiments.runs.series_run import run_on_series
 from fastswarm.experiments.runs.table_run import assess_on_table
 from fastswarm.experiments.runs.testing import fit_and_test
 from fastswarm.experiments.series import Series, load_series
@@ -58,13 +58,8 @@ class Run:
 def perform(request: Request, data: Data, verbose: bool = False) -> Outcome:
     """Ctrl-C during training does not raise: the result is the best model so far, marked as interrupted."""
     estimator = make_estimator(request.model, request.recipe, request.parameters | {"verbose": verbose}, data)
+    if isinstance(data, Series):
+        return run_on_series(estimator, data, request.data)
     began = time.perf_counter()
-    if not isinstance(data, Series):
-        fits = fit_and_test(estimator, data, Scoring(**Scoring.read(request.scoring)))
-        return assess_on_table(fits, data, request.data, time.perf_counter() - began)
-    try:
-        estimator.fit(data.head(data.train_steps))
-    except KeyboardInterrupt:
-        if not hasattr(estimator, "model_"):
-            raise
-    return assess_on_series(estimator, data, request.data, time.perf_counter() - began)
+    fits = fit_and_test(estimator, data, Scoring(**Scoring.read(request.scoring)))
+    return assess_on_table(fits, data, request.data, time.perf_counter() - began)

@@ -1,77 +1,168 @@
-"""What a run on a series finds out about its fitted model: a backtest on the later steps, and the forecast."""
+"""A run on series: a model of the earlier steps is backtested, and one of all the steps forecasts the future."""
 
+import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from fastswarm.experiments.backtest import Backtest
 from fastswarm.experiments.evidence import thinned
-from fastswarm.experiments.runs.columns import beside, forecast_table, time_column
+from fastswarm.experiments.runs.columns import forecast_table, prediction_columns
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
+from fastswarm.experiments.runs.testing import mark_interrupted
 from fastswarm.experiments.series import Series
+from fastswarm.forecasting.banding import widened_for
+from fastswarm.forecasting.baselines import BASELINES
+from fastswarm.forecasting.seasons import find_seasons
 from fastswarm.kernels.machine.parallel import Team
+from fastswarm.model.predicted import Predicted
+from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.notes import NoFuture, Note
-from fastswarm.report.records import Future, RowCounts, SeriesAccount, Stretch, Times
+from fastswarm.report.records import MOST_DRAWN, Future, RowCounts, SeriesAccount, Stretch, Times, TrackAccount
+from fastswarm.tables.cells import label_text
+from fastswarm.tables.frames import beside
 
 
-def assess_on_series(estimator: Any, series: Series, file: str, fit_seconds: float) -> Outcome:
-    model: SeriesModel = estimator.model_
-    stepping = model.stepping
-    horizon = stepping.shape.horizon
-    timeline = series.timeline
-    steps = len(timeline.target)
-    index = timeline.index(steps + horizon)
+def run_on_series(estimator: Any, series: Series, file: str) -> Outcome:
+    began = time.perf_counter()
+    tested, saved = _fit(estimator, series)
+    fit_seconds = time.perf_counter() - began
     team = Team(estimator.n_jobs)
-    backtest = Backtest.of(stepping, timeline, series.train_steps)
-    forecasts = backtest.forecasts(model, team)
-    tables = {"predictions.csv": _backtest_table(backtest, forecasts, index)}
+    backtest = Backtest.of(tested.model_.shape, series)
+    forecasts = backtest.forecasts(tested.model_, team)
+    baselines = {name: backtest.baseline(name) for name in BASELINES}
+    windows = Windows(series.timeline, saved.model_.shape)
+    by_origin = forecasts.outputs.reshape(len(backtest.origins), -1, windows.shape.targets)
+    model: SeriesModel = saved.adopt(widened_for(saved.model_, windows, backtest.origins, by_origin, team)).model_
 
+    roles = model.roles
+    tables = {"predictions.csv": _backtest_table(backtest, forecasts, baselines)}
     notes: list[Note] = []
     future = None
-    if lacking := model.lacks_future_of(timeline):  # the backtest stands even so
-        notes.append(NoFuture(lacking, horizon))
+    if model.lacks_future(windows).any():  # the backtest stands even so
+        notes.append(NoFuture(roles.known_inputs, model.shape.horizon))
     else:
-        tables["forecast.csv"] = forecast_table(model, timeline, team)
-        values = tables["forecast.csv"].iloc[:, 1:].to_numpy().T.tolist()
-        future = Future(_times(index[steps:]), *values)
+        future = model.future(windows, team, model.calibration.default_coverage)
+        tables["forecast.csv"] = forecast_table(windows, future, roles.targets)
 
-    shown = thinned(len(forecasts))
-    recent = slice(max(0, steps - max(100, 4 * horizon)), steps)
-    all_forecasts = {"model": forecasts} | backtest.baselines
+    lengths = series.timeline.lengths
+    test_rows = int(np.minimum(lengths, series.test_steps).sum())
     report = make_report(
         model,
         file=file,
-        rows=RowCounts(series.train_steps, steps - series.train_steps),
-        data=data_account([model.target_name], series.notes + notes, series.suspicions),
+        rows=RowCounts(int(lengths.sum()) - test_rows, test_rows),
+        data=data_account(roles.targets, series.notes + notes, series.suspicions),
         metrics={"test": backtest.score(forecasts)},
-        baselines={name: backtest.score(values).metrics for name, values in backtest.baselines.items()},
-        series=SeriesAccount(list(stepping.shape.lags), stepping.season, stepping.step),
-        by_step={name: _rmse_by_step(values - backtest.true) for name, values in all_forecasts.items()},
-        backtest=Stretch(
-            _times(index[backtest.steps[shown, -1]]), backtest.true[shown, -1].tolist(), forecasts[shown, -1].tolist()
-        ),
-        recent=Stretch(_times(index[recent]), timeline.target[recent].tolist()),
-        future=future,
+        baselines={name: backtest.score(own).metrics for name, own in baselines.items()},
+        series=_account(model, series, is_refitted=saved is not tested),
+        by_step={name: _rmse_by_step(backtest, own) for name, own in ({"model": forecasts} | baselines).items()},
+        tracks=[_track(backtest, forecasts, future, *pair) for pair in _drawn(backtest)],
     )
-    return Outcome(estimator, with_findings(report), tables, fit_seconds, notes)
+    return Outcome(saved, with_findings(report), tables, fit_seconds, notes)
 
 
-def _rmse_by_step(errors: np.ndarray) -> list[float]:
-    return np.sqrt(np.nanmean(errors**2, axis=0)).tolist()
+def _fit(estimator: Any, series: Series) -> tuple[Any, Any]:
+    """After Ctrl-C, the model of the earlier steps stands alone."""
+    try:
+        estimator.fit(series.training_part().history)
+        return estimator, clone(estimator).fit(series.history)
+    except KeyboardInterrupt:
+        if not hasattr(estimator, "model_"):
+            raise
+        mark_interrupted(estimator)
+        return estimator, estimator
 
 
-def _times(index: pd.Index) -> Times:
-    return (index.tz_localize(None).astype(str) if isinstance(index, pd.DatetimeIndex) else index + 1).tolist()
+def summary(series: Series, season: int | str) -> SeriesAccount:
+    """What was read. `season` is the setting."""
+    timeline = series.timeline
+    roles = timeline.roles
+    return SeriesAccount(
+        season=find_seasons(timeline, season).steps,
+        step=timeline.dating.calendar.text() if timeline.dating else None,
+        dates=list(timeline.dating.columns) if timeline.dating else [],
+        past_inputs=list(roles.past_inputs),
+        known_inputs=list(roles.known_inputs),
+        group=roles.group,
+        count=timeline.n_series,
+    )
 
 
-def _backtest_table(backtest: Backtest, forecasts: np.ndarray, index: pd.Index) -> pd.DataFrame:
-    origins, horizon = forecasts.shape
-    columns = {
-        "steps_ahead": np.tile(np.arange(1, horizon + 1), origins),
-        "true": backtest.true.ravel(),
-        "prediction": forecasts.ravel(),
-        **{name.replace(" ", "_"): values.ravel() for name, values in backtest.baselines.items()},
-    }
-    return beside(time_column(index[backtest.steps.ravel()]), pd.DataFrame(columns))
+def _account(model: SeriesModel, series: Series, is_refitted: bool) -> SeriesAccount:
+    return replace(
+        summary(series, model.shape.season),
+        lags=list(model.shape.lags),
+        correction_weights=model.correction.weights.tolist(),
+        is_refitted=is_refitted,
+    )
+
+
+def _rmse_by_step(backtest: Backtest, predicted: Predicted) -> list[float]:
+    squares = ((predicted.outputs - backtest.true) ** 2).reshape(len(backtest.origins), -1, backtest.true.shape[1])
+    return np.sqrt(pd.DataFrame(squares.swapaxes(1, 2).reshape(-1, squares.shape[1])).mean().dropna()).tolist()
+
+
+def _drawn(backtest: Backtest) -> list[tuple[int, int]]:
+    """Some series, each with a target."""
+    series = np.unique(backtest.windows.series[backtest.origins])
+    pairs = [(int(own), target) for own in series for target in range(backtest.windows.shape.targets)]
+    return [pairs[index] for index in thinned(len(pairs), MOST_DRAWN)]
+
+
+def _track(
+    backtest: Backtest, forecasts: Predicted, future: Predicted | None, series: int, target: int
+) -> TrackAccount:
+    """The backtest is shown at the furthest step ahead for which it holds many forecasts."""
+    windows = backtest.windows
+    timeline = windows.timeline
+    horizon = windows.shape.horizon
+    length = timeline.lengths[series]
+    ahead = min(horizon, max(backtest.test_steps // 2, 1))
+    rows = np.flatnonzero(windows.series[backtest.origins] == series) * horizon + ahead - 1
+    rows = rows[windows.ages[backtest.places[rows]] < length]
+    rows = rows[thinned(len(rows))]
+
+    def times(ages: np.ndarray) -> Times:
+        index = timeline.times(np.full(len(ages), series), ages)
+        return (index.tz_localize(None).astype(str) if timeline.dating else index).tolist()
+
+    recent = np.arange(max(0, length - max(100, 4 * horizon)), length)
+    name = timeline.roles.targets[target]
+    shown = None
+    if future is not None:
+        own = future[series * horizon + np.arange(horizon)]
+        bounds = [] if own.bounds is None else own.bounds[:, target].T.tolist()
+        shown = Future(times(length + np.arange(horizon)), own.outputs[:, target].tolist(), *bounds)
+    return TrackAccount(
+        name=name if timeline.labels is None else f"{name} of {label_text(timeline.labels[series])}",
+        steps_ahead=ahead,
+        backtest=Stretch(
+            times(windows.ages[backtest.places[rows]]),
+            backtest.true[rows, target].tolist(),
+            forecasts.outputs[rows, target].tolist(),
+        ),
+        recent=Stretch(times(recent), windows.given[target, windows.starts[series] + recent].tolist()),
+        future=shown,
+    )
+
+
+def _backtest_table(backtest: Backtest, forecasts: Predicted, baselines: dict[str, Predicted]) -> pd.DataFrame:
+    windows = backtest.windows
+    targets = windows.timeline.roles.targets
+    suffixes = [f"_{name}" for name in targets] if len(targets) > 1 else [""]
+
+    def named(prefix: str, values: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(values, columns=[prefix.replace(" ", "_") + suffix for suffix in suffixes])
+
+    parts = [
+        pd.DataFrame({"steps_ahead": np.tile(np.arange(1, windows.shape.horizon + 1), len(backtest.origins))}),
+        named("true", backtest.true),
+        prediction_columns(forecasts, targets),
+        *(named(name, own.outputs) for name, own in baselines.items()),
+    ]
+    keys = windows.timeline.keys(windows.series[backtest.places], windows.ages[backtest.places])
+    return beside(keys, pd.concat(parts, axis=1))[windows.remaining(backtest.places) > 0]

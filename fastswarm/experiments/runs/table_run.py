@@ -8,7 +8,7 @@ import pandas as pd
 
 from fastswarm.experiments import evidence
 from fastswarm.experiments.fitting import score_rows
-from fastswarm.experiments.runs.columns import beside, prediction_columns
+from fastswarm.experiments.runs.columns import prediction_columns
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
 from fastswarm.experiments.runs.testing import Fits, Fitted
 from fastswarm.experiments.skew import skew_cost
@@ -19,6 +19,7 @@ from fastswarm.report.curves import roc_curves
 from fastswarm.report.records import RowCounts, RunReport, Sample, SplitAccount
 from fastswarm.tables.cells import label_text
 from fastswarm.tables.dataset import Dataset
+from fastswarm.tables.frames import beside
 
 _MOST_IMPORTANCES = 30
 

@@ -39,14 +39,14 @@ def fit_and_test(estimator: Any, dataset: Dataset, scoring: Scoring) -> Fits:
         except KeyboardInterrupt:
             if not (fits or hasattr(fitted.estimator, "model_")):
                 raise
-            fits = [_interrupted(fits[-1] if fits else fitted)]
+            fits = [fits[-1] if fits else fitted]
+            mark_interrupted(fits[0].estimator)
             break
         fits.append(fitted)
     return Fits([fitted for fitted in fits if len(fitted.test)], fits[-1])
 
 
-def _interrupted(fitted: Fitted) -> Fitted:
-    model = fitted.estimator.model_
+def mark_interrupted(estimator: Any) -> None:
+    model = estimator.model_
     facts = replace(model.record.facts, stopped_by=Stop.INTERRUPT)
-    fitted.estimator.adopt(replace(model, record=replace(model.record, facts=facts)))
-    return fitted
+    estimator.adopt(replace(model, record=replace(model.record, facts=facts)))

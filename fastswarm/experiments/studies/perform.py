@@ -13,7 +13,8 @@ from fastswarm.experiments.fitting import Data, fit_rows, score_rows
 from fastswarm.experiments.reference import Reference
 from fastswarm.experiments.series import Series
 from fastswarm.experiments.studies.trial import Result, Trial
-from fastswarm.forecasting.lags import choose_stepping
+from fastswarm.forecasting.seasons import find_seasons
+from fastswarm.forecasting.shaping import choose_shape
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.predicted import Predicted
 from fastswarm.model.record import FitRecord
@@ -95,18 +96,18 @@ def _repeated(trial: Trial, dataset: Dataset, train: np.ndarray, threads: int) -
 
 
 def _on_series(trial: Trial, series: Series, threads: int) -> Result:
-    timeline = series.timeline
-    steps = series.train_steps
     if trial.on_validation:
-        timeline = series.head(steps)
-        steps = round((1 - _VALIDATION_FRACTION) * steps)
+        series = replace(series.training_part(), test_fraction=_VALIDATION_FRACTION)
+    training = series.training_part().history
     began = time.perf_counter()
     if trial.model in FORECAST_REFERENCES:
-        stepping = choose_stepping(series.head(steps), ForecastSettings(**trial.parameters))
-        backtest = Backtest.of(stepping, timeline, steps)
-        forecasts = backtest.baselines[FORECAST_REFERENCES[trial.model]]
+        settings = ForecastSettings(**trial.parameters)
+        backtest = Backtest.of(
+            choose_shape(training, settings, find_seasons(training.timeline, settings.season)), series
+        )
+        forecasts = backtest.baseline(FORECAST_REFERENCES[trial.model])
         return _result(backtest.score(forecasts), time.perf_counter() - began)
-    model = _estimator(trial, series.task, threads).fit(series.head(steps)).model_
+    model = _estimator(trial, series.task, threads).fit(training).model_
     seconds = time.perf_counter() - began
-    backtest = Backtest.of(model.stepping, timeline, steps)
+    backtest = Backtest.of(model.shape, series)
     return _result(backtest.score(backtest.forecasts(model, Team(threads))), seconds, model.record)

@@ -17,7 +17,8 @@ _UNTESTABLE = (
 
 
 def main_metric(runs: pd.DataFrame) -> str:
-    return "rmse" if "rmse" in runs and runs["rmse"].notna().any() else "accuracy"
+    """Only several series or targets have a MASE, which the largest of them does not rule."""
+    return next((key for key in ("mase", "rmse") if key in runs and runs[key].notna().any()), "accuracy")
 
 
 def as_loss(scores: Any, metric: str) -> Any:

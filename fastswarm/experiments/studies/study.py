@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from fastswarm.experiments.fitting import Data
-from fastswarm.experiments.series import Series, load_series
+from fastswarm.experiments.series import READ_WITH_THE_DATA, Series, load_series
 from fastswarm.experiments.studies.methods import resolve_method
 from fastswarm.experiments.studies.trial import Trial
 from fastswarm.files import to_bytes
@@ -61,6 +61,8 @@ class Study:
         if final_only and not all(method.has_one_start for method in resolved):
             raise ValueError("repeat='final' needs methods with one searched start: a recipe, without references")
         shown = sort_settings(varied or {}).parameters
+        if fixed := shown.keys() & set(READ_WITH_THE_DATA):
+            raise ValueError(f"{min(fixed)!r} decides how the series is read, so it cannot be varied; run each apart")
         has_one_split = final_only or experiment.splits == "fixed"
         trials = [
             Trial(

@@ -2,14 +2,21 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import jinja2
+import numpy as np
 
 from fastswarm.kernels import records
+from fastswarm.model.committee import Committee
+from fastswarm.model.export.series_inputs import input_names, wave_terms
 from fastswarm.model.guard import WILD_MARGIN
 from fastswarm.model.network import Network
 from fastswarm.model.schema import Schema
+from fastswarm.model.series import backbone, taps
+from fastswarm.model.series.windows import WAVE_EPOCH
+from fastswarm.model.series_model import SeriesModel
 from fastswarm.model.table_model import TableModel
 from fastswarm.tables.cells import label_text
 from fastswarm.tables.labels import folded, missing_keys
@@ -21,28 +28,57 @@ _SPARE_BYTES = 64  # for the zeros that a number may be padded with
 
 
 def c_source(model: TableModel, coverage: float | None) -> str:
-    loader = jinja2.PackageLoader("fastswarm.model.export", ".")
-    templates = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
-    templates.filters |= {"string": _string, "floats": _floats, "doubles": _doubles, "statements": _statements}
-    committee = model.committee
     classes = model.target.classes
-    spread = model.calibration.spread
-    members = [*committee.members, *(spread.members if spread else ())]
-    layers = [layer for member in members for layer in member.network.architecture.layers]
-    return templates.get_template("model.c.jinja").render(
-        schema=model.schema,
-        **_label_tables(model.schema),
-        missing_codes=model.schema.missing_codes,
-        na_numbers=[_double(number) for number in model.schema.spelling.na_numbers],
+    return _render(
+        "model.c.jinja",
+        model.schema,
+        model.committee,
+        [model.calibration.spread],
         output_names=model.target.names if classes is None else [label_text(label) for label in classes],
-        shapes=records,
-        committee=committee,
         model=model,
         coverage=coverage,
         wild_margin=WILD_MARGIN,
+    )
+
+
+def c_forecaster(model: SeriesModel, coverage: float | None) -> str:
+    shape = model.shape
+    return _render(
+        "forecaster.c.jinja",
+        replace(model.schema, features=model.schema.features[shape.targets :]),
+        model.committee,
+        [own.effects for own in model.backbones],
+        model=model,
+        shape=shape,
+        taps=model.correction.taps,
+        coverage=coverage,
+        input_names=input_names(model),
+        waves=wave_terms(shape),
+        units=backbone,
+        features=taps,
+        wave_epoch=WAVE_EPOCH,
+    )
+
+
+def _render(template: str, schema: Schema, committee: Committee, helpers: list[Committee | None], **values: Any) -> str:
+    """The `helpers` are the model's other networks."""
+    loader = jinja2.PackageLoader("fastswarm.model.export", ".")
+    templates = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    templates.filters |= {"string": _string, "floats": _floats, "doubles": _doubles, "statements": _statements}
+    templates.filters |= {"table": _table}
+    members = [member for own in (committee, *helpers) if own for member in own.members]
+    layers = [layer for member in members for layer in member.network.architecture.layers]
+    return templates.get_template(template).render(
+        schema=schema,
+        **_label_tables(schema),
+        missing_codes=schema.missing_codes,
+        na_numbers=[_double(number) for number in schema.spelling.na_numbers],
+        shapes=records,
+        committee=committee,
         layer_functions=dict.fromkeys(function for layer in layers for function in layer.c_functions()),
         most_inputs=max(len(member.inputs) for member in committee.members),
         widest=max(layer.outputs for layer in layers),
+        **values,
     )
 
 
@@ -78,6 +114,13 @@ def _double(number: float) -> str:
 
 def _doubles(numbers: Iterable[float]) -> str:
     return ", ".join(map(_double, numbers))
+
+
+def _table(values: Any) -> str:
+    """The body of a flat array of ints or doubles. C has no empty ones."""
+    flat = np.ravel(values)
+    texts = list(map(_double if flat.dtype.kind == "f" else str, flat.tolist())) or ["0"]
+    return ",\n    ".join(", ".join(texts[at : at + 8]) for at in range(0, len(texts), 8))
 
 
 def _string(text: str) -> str:

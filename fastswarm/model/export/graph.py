@@ -29,6 +29,7 @@ class Graph:
     nodes: list[Node] = field(default_factory=list)
     constants: dict[str, np.ndarray] = field(default_factory=dict)
     outputs: list[Output] = field(default_factory=list)
+    _names: dict[object, str] = field(default_factory=dict)
 
     def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Return the name of the result. An input is the name of an earlier result, or an array."""
@@ -42,6 +43,8 @@ class Graph:
         self.outputs.append(Output(name, element_type, row_shape))
 
     def _constant(self, value: Any) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants[name] = np.array(value)
+        """Equal ones are stored once."""
+        array = np.array(value, order="C")
+        name = self._names.setdefault((array.dtype, array.shape, array.tobytes()), f"constant_{len(self.constants)}")
+        self.constants[name] = array
         return name
