@@ -119,11 +119,15 @@ def widened_for(
     growths = bands.growths.copy()
     for target, backbone in enumerate(model.backbones):
         track = Track.of(windows, target, backbone.effects, team)
+        last_scales = np.concatenate(
+            [View(track.excerpt(some), model.shape, backbone).scale for some in windows.blocks(windows.ends)]
+        )
         parts = []
         for rows in windows.blocks(np.arange(len(origins))):
             view = View(track.excerpt(origins[rows]), model.shape, backbone)
             errors = _errors(view, forecasts[rows, :, target], windows.truth(target, origins[rows]))
             reach = bands.reaches(coverage)[target] * error_units(view, bands.unrest_shares[target])
+            reach *= np.maximum(last_scales[windows.series[origins[rows]]] / view.scale, 1)  # it may have grown since
             parts.append(np.divide(errors, reach, out=np.full(errors.shape, np.nan), where=reach > 0))
         if np.isfinite(ratios := np.concatenate(parts)).any():
             growths[target] *= max(1, np.nanquantile(ratios, coverage))

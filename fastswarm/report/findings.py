@@ -97,11 +97,12 @@ def _differs_or_overfits(report: RunReport) -> Iterator[Finding]:
 
 def _covers_too_little(report: RunReport) -> Iterator[Finding]:
     coverage = report.test.metrics.get("coverage")
-    if coverage is not None and coverage < 0.87 - 2 * math.sqrt(0.9 * 0.1 / report.rows.test):
-        yield Finding(
-            f"The 90% intervals cover only {coverage:.0%} of the test rows.",
-            "Expect the same on new rows; predict with a higher --coverage, or train on more varied rows.",
-        )
+    independent = report.rows.test / report.settings.get("horizon", 1)  # a forecast's errors go together
+    if coverage is not None and coverage < 0.87 - 2 * math.sqrt(0.9 * 0.1 / independent):
+        remedy = "Expect the same on new rows; predict with a higher --coverage, or train on more varied rows."
+        if report.series:
+            remedy = "The series has changed. The saved model has seen that, and its intervals allow for these errors."
+        yield Finding(f"The 90% intervals cover only {coverage:.0%} of the test rows.", remedy)
 
 
 def _missed_class(report: RunReport) -> Iterator[Finding]:

@@ -83,9 +83,10 @@ def _without_copies(rows: pd.DataFrame, log: Log, sources: np.ndarray) -> tuple[
 def _group_advice(log: Log) -> str:
     assert log.stamps
     frame = log.table.frame
+    busiest = pd.Series(log.stamps.local).value_counts().iloc[0]
     for name in frame.columns:
         is_free = name not in (*log.roles.values, *log.stamps.columns) and log.table.kinds[name] is not ColumnKind.EMPTY
-        if is_free and frame[name].nunique() < len(frame) / 2:
+        if is_free and frame[name].nunique() <= 2 * busiest:
             keys = pd.DataFrame({"time": log.stamps.local, "label": frame[name].to_numpy()})
             if keys.duplicated().mean() <= _MOST_REPEATS:
                 return f"pass --group {name!r}"
