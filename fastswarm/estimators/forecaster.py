@@ -14,7 +14,7 @@ from fastswarm.model.series_model import SeriesModel
 from fastswarm.settings.seeds import resolve_seed
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.tables.frames import Provenance, beside
-from fastswarm.tables.series.log import as_frame
+from fastswarm.tables.series.log import as_frame, with_future
 from fastswarm.tables.series.timeline import Timeline
 from fastswarm.wording import say
 
@@ -92,10 +92,10 @@ class SwarmForecaster(SwarmEstimator[SeriesModel], ForecastSettings):
 
     def _windows(self, history: Any, future: Any) -> tuple[Timeline, Windows]:
         model = self.model_
-        frame = as_frame(history)
-        spelling = Provenance.of(history).spelling
-        if future is not None:
-            frame = pd.concat([frame, as_frame(future).drop(columns=list(self.targets_), errors="ignore")])
+        if future is None:
+            frame, spelling = as_frame(history), Provenance.of(history).spelling
+        else:
+            frame, spelling = with_future(history, future, self.targets_)
         timeline = model.timeline(frame, ForecastSettings.taken_from(self), spelling)
         _warn_of(timeline, stacklevel=4)
         return timeline, Windows(timeline, model.shape)

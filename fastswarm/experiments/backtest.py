@@ -10,13 +10,13 @@ import pandas as pd
 from fastswarm.experiments.metrics import regression_scores
 from fastswarm.experiments.series import Series
 from fastswarm.forecasting.baselines import baseline_forecasts
-from fastswarm.forecasting.folds import spread_out
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.predicted import Predicted
 from fastswarm.model.series.shape import WindowShape
 from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.report.scores import Metrics, Scores
+from fastswarm.sampling import spread_out
 
 _MOST_CELLS = 250_000
 

@@ -13,6 +13,7 @@ from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.columns import Columns
 from fastswarm.model.predicted import Predicted
 from fastswarm.report.scores import Metrics
+from fastswarm.sampling import thinned
 from fastswarm.tables.dataset import Dataset
 from fastswarm.tables.splits import Split
 
@@ -21,11 +22,6 @@ _BASELINE_CELLS = 500_000
 _IMPORTANCE_ROWS = 1000
 _IMPORTANCE_REPEATS = 3
 _IMPORTANCE_FLOPS = 5e10
-
-
-def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
-    """Evenly spread row numbers, in order."""
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ import pandas as pd
 from scipy.optimize import isotonic_regression
 
 from fastswarm.forecasting.backbone import CrossFitted
-from fastswarm.forecasting.correction import held_out_blocks
-from fastswarm.forecasting.folds import Origins, spread_out
+from fastswarm.forecasting.folds import Origins
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.calibration import Calibration
 from fastswarm.model.series.backbone import View
@@ -17,6 +16,7 @@ from fastswarm.model.series.bands import Bands, error_units
 from fastswarm.model.series.paths import Correction, roll_out
 from fastswarm.model.series.windows import Track, Windows
 from fastswarm.model.series_model import SeriesModel
+from fastswarm.sampling import spread_out
 from fastswarm.tables.series.timeline import Timeline
 from fastswarm.training.target_limits import fit_guard
 
@@ -70,7 +70,7 @@ def _calibrated(origins: Origins, fit: CrossFitted, held_out: Correction, team: 
     latest = every[remaining <= (origins.validation_steps if is_corrected else max(origins.validation_steps, enough))]
     some = spread_out(latest, max(_MOST_CELLS // shape.horizon, 300))
     parts = []
-    for backbone, block in held_out_blocks(fit, origins, some, held_out.taps.count(shape)):
+    for backbone, block in fit.held_out(origins, some, held_out.taps.count(shape)):
         paths, view = roll_out(fit.track.excerpt(block), shape, backbone, lambda view: held_out.of(view, team))
         errors = _errors(view, paths, windows.truth(fit.track.target, block))
         shares = _UNREST_SHARES if shape.change_lag > 1 else _UNREST_SHARES[:1]

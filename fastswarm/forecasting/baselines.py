@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.blas import one_blas_thread
-from fastswarm.forecasting.folds import spread_out
 from fastswarm.model.series.shape import WindowShape
 from fastswarm.model.series.windows import Track, Windows
+from fastswarm.sampling import spread_out
 from fastswarm.tables.series.timeline import Timeline
 
 BASELINES = "naive", "seasonal naive", "ridge autoregression"

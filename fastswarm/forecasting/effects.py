@@ -18,6 +18,7 @@ from fastswarm.model.rows import Rows
 from fastswarm.model.series.backbone import KNEE
 from fastswarm.model.series.shape import CYCLES, WAVES
 from fastswarm.model.series.windows import Windows
+from fastswarm.sampling import spread_out
 from fastswarm.training.scaling import add_bins, column_ranges, fit_inputs
 
 _MOST_CELLS = 2_000_000  # of the rows times their inputs, at each lag
@@ -100,7 +101,7 @@ def _terms(windows: Windows, levels: list[int]) -> tuple[np.ndarray, np.ndarray]
 def _complete_steps(windows: Windows, values: np.ndarray, lags: np.ndarray, most: int) -> np.ndarray:
     steps = np.flatnonzero(windows.ages >= lags.max())
     steps = steps[~np.isnan(values[steps - lags[:, None]]).any(axis=0)]
-    return steps if len(steps) <= most else np.sort(np.random.default_rng(0).choice(steps, most, replace=False))
+    return spread_out(steps, most)
 
 
 def _stepwise(rows: np.ndarray, terms: np.ndarray) -> np.ndarray:

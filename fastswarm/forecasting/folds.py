@@ -13,11 +13,6 @@ _MOST_TURNS = 8  # of each fold, so that all of them have seen both the early an
 _HORIZONS_IN_A_TURN = 8
 
 
-def spread_out(origins: np.ndarray, most: int) -> np.ndarray:
-    """A sorted sample; an even stride could lock onto one phase of a season."""
-    return origins if len(origins) <= most else np.sort(np.random.default_rng(0).choice(origins, most, replace=False))
-
-
 @dataclass(frozen=True, eq=False)
 class Origins:
     windows: Windows

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastswarm.sampling import thinned
+
 _PENALTIES = 1e-7, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10  # for each row, on inputs of unit variance
 _SCORED_ROWS = 3000
 _SCORED_STEPS = 48
@@ -23,7 +25,7 @@ class Residuals:
     def sample(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows and the steps on which to score fits."""
         rows, steps = self.answers.shape
-        return _evenly(rows, _SCORED_ROWS), _evenly(steps, _SCORED_STEPS)
+        return thinned(rows, _SCORED_ROWS), thinned(steps, _SCORED_STEPS)
 
     def scored(self, values: np.ndarray) -> np.ndarray:
         return values[np.ix_(*self.sample())]
@@ -75,7 +77,3 @@ def _solver(parts: list[Residuals], inputs: int, fold: int | None) -> _Solver:
         observed += part.is_observed[rows].sum() / moments.shape[1]
     sizes, axes = np.linalg.eigh(gram / max(count, 1))
     return _Solver(np.maximum(sizes, 0), axes, axes.T @ moments / max(observed, 1))
-
-
-def _evenly(count: int, most: int) -> np.ndarray:
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))

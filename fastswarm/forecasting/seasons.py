@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.model.series.shape import CYCLES
+from fastswarm.sampling import thinned
 from fastswarm.tables.series.calendar import DAY, WEEK, YEAR
 from fastswarm.tables.series.timeline import Timeline
 
@@ -61,7 +62,7 @@ def _by_calendar(timeline: Timeline, length: int) -> Seasons | None:
 
 def _distances(timeline: Timeline) -> tuple[np.ndarray, int]:
     """[series][lag]: how far values lie from those a lag earlier, against the series' usual; and the values' count."""
-    chosen = np.unique(np.linspace(0, timeline.n_series - 1, _MOST_SERIES).astype(int))
+    chosen = thinned(timeline.n_series, _MOST_SERIES)
     kept = max(_FEWEST_STEPS, _MOST_STEPS // len(chosen))
     lags = min(int(np.median(timeline.lengths) / 2.4), _LONGEST_SEASON) + 2
     distances = [np.ones(lags)]

@@ -51,7 +51,7 @@ def choose_shape(history: History, settings: ForecastSettings, seasons: Seasons)
 
 def _require_enough(timeline: Timeline, settings: ForecastSettings) -> None:
     needed = max(_FEWEST_STEPS, settings.horizon + _FEWEST_STEPS // 2)
-    counts = np.add.reduceat(~np.isnan(timeline.targets), timeline.starts[:-1]).max(axis=0)
+    counts = timeline.counts.max(axis=0)[: len(timeline.roles.targets)]
     if counts.min() < needed:
         raise ValueError(
             f"too few steps: a horizon of {settings.horizon} needs {needed} values of "

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastswarm.sampling import thinned
+
 _SEASON_MEMORIES = 1.0, 0.85, 0.6, 0.0  # the weight of each season against the next one's
 _HARMONICS = 2, 6  # that a smooth season keeps
 _LEVEL_RATES = 1.0, 0.6, 0.35, 0.2, 0.1, 0.03, 0.01, 0.0
@@ -32,7 +34,7 @@ def fit_smoothers(windows: np.ndarray, truth: np.ndarray, season: int, origins: 
     """Weights [window][step] from a sample of all the `origins`. Both arrays are in scales, from the last value."""
     depth = windows.shape[1]
     horizon = truth.shape[1]
-    steps = np.unique(np.linspace(0, horizon - 1, _SCORED_STEPS).round().astype(int))
+    steps = thinned(horizon, _SCORED_STEPS)
     truth = truth[:, steps]
     drift = _drift(depth, season)
     families = []

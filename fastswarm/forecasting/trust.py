@@ -2,6 +2,7 @@
 
 import numpy as np
 
+FEWEST_STRETCHES = 4
 _MOST_STRETCHES = 16
 
 
@@ -19,7 +20,7 @@ def trust(before: np.ndarray, after: np.ndarray, runs: np.ndarray, doubt: float,
     """
     sums = np.array([np.bincount(runs, losses) for losses in (before, after)])
     gains = -np.diff(np.log(sums + 1e-9 * sums[0].mean() + 1e-300), axis=0)[0]
-    if len(gains) < 4 or gains.mean() <= 0:
+    if len(gains) < FEWEST_STRETCHES or gains.mean() <= 0:
         return 0.0
     doubt *= max(0, 1 - gains.mean() / undoubted)
     return max(0.0, 1 - doubt * gains.var(ddof=1) / len(gains) / gains.mean() ** 2)

@@ -15,12 +15,11 @@ from fastswarm.model.record import FitRecord
 from fastswarm.model.schema import Schema
 from fastswarm.model.series.backbone import Backbone
 from fastswarm.model.series.bands import Bands
-from fastswarm.model.series.history import encoded_timeline
+from fastswarm.model.series.history import encoded_timeline, in_series, require_values
 from fastswarm.model.series.paths import Correction, roll_out
 from fastswarm.model.series.shape import WindowShape
 from fastswarm.model.series.windows import Track, Windows
 from fastswarm.settings.variants import ForecastSettings
-from fastswarm.tables.cells import label_text
 from fastswarm.tables.columns import ColumnKind
 from fastswarm.tables.expectation import Expectation
 from fastswarm.tables.names import match_name
@@ -89,9 +88,7 @@ class SeriesModel:
         if self.shape.cycles and log.stamps is None:
             raise ValueError("the model uses the calendar, so the history needs its dates")
         timeline = encoded_timeline(log, self.schema, self.calendar, None)
-        counts = np.add.reduceat(~np.isnan(timeline.values), timeline.starts[:-1])
-        for series, column in np.argwhere(counts == 0)[:1]:
-            raise ValueError(f"column {roles.values[column]!r} has no values{_in_series(timeline, series)}")
+        require_values(timeline, len(roles.values))
         if self.backbones[0].scale and (fewest := timeline.lengths.min()) < self.shape.depth:
             raise ValueError(f"the lags need {self.shape.depth} steps of history, but there are only {fewest}")
         return timeline
@@ -123,10 +120,6 @@ class SeriesModel:
         """The steps that follow each series' last observed value."""
         if (lacks := self.lacks_future(windows)).any():
             names = ", ".join(self.roles.known_inputs)
-            where = _in_series(windows.timeline, int(lacks.argmax()))
+            where = in_series(windows.timeline, int(lacks.argmax()))
             raise ValueError(f"give the next {self.shape.horizon} values of {names}{where}, in rows with no target")
         return self.forecasts(windows, windows.ends, team, coverage)
-
-
-def _in_series(timeline: Timeline, series: int) -> str:
-    return "" if timeline.labels is None else f" for {label_text(timeline.labels[series])!r}"

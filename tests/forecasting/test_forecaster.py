@@ -213,7 +213,7 @@ def test_the_season_is_found_without_dates(quick, hourly):
 def test_threads_and_units_do_not_change_a_forecast(quick, hourly):
     one, two = (quick(horizon=6, n_jobs=jobs).fit(hourly).predict(hourly) for jobs in (1, 2))
     assert_array_equal(one, two)
-    for unit in 1e-12, 1e15:
+    for unit in 1e-12, 1e100:
         assert_allclose(quick(horizon=6).fit(unit * hourly).predict(unit * hourly), unit * one, rtol=1e-3)
 
 

@@ -87,6 +87,14 @@ def test_bad_groups_are_named(quick, meters):
         quick(group="meter").fit(meters.assign(y=meters["y"].mask(meters["meter"] == "003")))
 
 
+def test_a_series_without_an_input_trains_but_one_without_a_target_is_named(quick, meters, rng):
+    extra = pd.Series(rng.normal(size=len(meters))).mask(meters["meter"] == "003")
+    model = quick(group="meter", target="y", past_inputs="x").fit(meters.assign(x=extra))
+    assert np.isfinite(model.predict(meters.assign(x=0.0))["prediction"]).all()
+    with pytest.raises(ValueError, match="column 'x' has no values for '003'"):
+        quick(group="meter", target=["y", "x"]).fit(meters.assign(x=extra))
+
+
 def test_several_targets_each_get_a_column(quick, pair):
     model = quick(horizon=12, target=["电压", "flow"]).fit(pair[:-12])
     errors = model.predict(pair[:-12]) - pair[-12:].set_index("time")

@@ -37,6 +37,7 @@ SPELLED_HOURS = {
     "date and hour": {"date": HOURS.strftime("%Y%m%d"), "hour": HOURS.hour},
     "date and digits": {"date": HOURS.strftime("%Y-%m-%d"), "time": 100 * HOURS.hour},
     "serial": {"time": ((HOURS - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)).to_numpy().round(5)},
+    "digits beside parts": {"year": HOURS.year, "month": HOURS.month, "t": HOURS.strftime("%Y%m%d%H")},
     "unix": {"timestamp": (HOURS - pd.Timestamp(0)) // pd.Timedelta(seconds=1)},
 }
 SPELLED_MONTHS = {
@@ -228,6 +229,22 @@ def test_a_date_format_reads_digits_with_leading_zeros(tmp_path):
     days = pd.date_range("2022", periods=90)
     pd.DataFrame({"d": days.strftime("%d%m%y"), "x": wavy(90)}).to_csv(tmp_path / "s.csv", index=False)
     assert list(fastswarm.read_table(tmp_path / "s.csv", date_format="%d%m%y")["d"]) == list(days)
+
+
+def test_numbered_weeks_begin_on_monday():
+    mondays = pd.date_range("2019-06-03", periods=200, freq="7D")
+    frame = mondays.isocalendar()[["year", "week"]].astype(int).reset_index(drop=True)
+    assert list(times_of(read(frame.assign(x=wavy(200))))) == list(mondays)
+
+
+def test_a_history_and_its_future_may_be_read_with_other_offsets(tmp_path):
+    times = pd.date_range("2023-10-20", "2023-11-05", freq="h", tz="Europe/Berlin")
+    frame = pd.DataFrame({"t": times, "price": wavy(len(times)), "x": 1 + wavy(len(times))})
+    for name, part in ("past", frame[:-50]), ("future", frame[-50:]):
+        part.to_csv(tmp_path / f"{name}.csv", index=False)
+    past, future = (fastswarm.read_table(tmp_path / f"{name}.csv") for name in ("past", "future"))
+    forecast = fastswarm.SwarmForecaster(horizon=3, known_inputs="price", effort="fast").fit(past).predict(past, future)
+    assert forecast.to_dict() == pytest.approx(frame.set_index("t")["x"][-50:-47].to_dict(), abs=1e-3)
 
 
 def test_measurements_are_not_taken_for_dates(rng):

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from fastswarm import __version__
-from fastswarm.experiments.evidence import thinned
+from fastswarm.experiments.evidence import MOST_POINTS
 from fastswarm.experiments.runs.folder import RECORD
 from fastswarm.experiments.runs.request import Request
 from fastswarm.files import to_json, write_text
@@ -23,6 +23,7 @@ from fastswarm.notes import Note
 from fastswarm.report.findings import findings
 from fastswarm.report.records import RUN_FORMAT_VERSION, DataAccount, LossCurve, RunReport, write_report
 from fastswarm.report.run_page import run_page
+from fastswarm.sampling import thinned
 from fastswarm.tables.writing import write_table
 from fastswarm.wording import worded
 
@@ -43,13 +44,13 @@ def data_account(targets: Sequence[str], notes: Sequence[Note], suspicions: Sequ
 def make_report(model: Model, **results: Any) -> RunReport:
     """`results` are the report's fields apart from its findings, and from what the model knows of its own fit."""
     record = model.record
-    epochs = thinned(len(record.loss_curve))
+    epochs = thinned(len(record.loss_curve), MOST_POINTS)
     return RunReport(
         task=model.task,
         seed=record.seed,
         settings=record.settings,
         facts=record.facts,
-        history=record.history.iloc[thinned(len(record.history))].to_dict("list"),
+        history=record.history.iloc[thinned(len(record.history), MOST_POINTS)].to_dict("list"),
         loss=LossCurve((epochs + 1).tolist(), record.loss_curve[epochs].tolist()),
         **results,
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from fastswarm.experiments.backtest import Backtest
-from fastswarm.experiments.evidence import thinned
+from fastswarm.experiments.evidence import MOST_POINTS
 from fastswarm.experiments.runs.columns import forecast_table, prediction_columns
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
 from fastswarm.experiments.runs.testing import mark_interrupted
@@ -23,6 +23,7 @@ from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.notes import NoFuture, Note
 from fastswarm.report.records import MOST_DRAWN, Future, RowCounts, SeriesAccount, Stretch, Times, TrackAccount
+from fastswarm.sampling import thinned
 from fastswarm.tables.cells import label_text
 from fastswarm.tables.frames import beside
 
@@ -124,7 +125,7 @@ def _track(
     ahead = min(horizon, max(backtest.test_steps // 2, 1))
     rows = np.flatnonzero(windows.series[backtest.origins] == series) * horizon + ahead - 1
     rows = rows[windows.ages[backtest.places[rows]] < length]
-    rows = rows[thinned(len(rows))]
+    rows = rows[thinned(len(rows), MOST_POINTS)]
 
     def times(ages: np.ndarray) -> Times:
         index = timeline.times(np.full(len(ages), series), ages)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.experiments import evidence
+from fastswarm.experiments.evidence import MOST_POINTS
 from fastswarm.experiments.fitting import score_rows
 from fastswarm.experiments.runs.columns import prediction_columns
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
@@ -71,7 +72,7 @@ def _with_tests(report: RunReport, tested: list[Fitted], dataset: Dataset, predi
         far_outside=dataset.features.index[np.sort(np.concatenate(far))].tolist(),
     )
     if predicted.classes is None:
-        shown = test[evidence.thinned(len(test))]
+        shown = test[evidence.thinned(len(test), MOST_POINTS)]
         sample = Sample(dataset.targets.iloc[shown].to_numpy().tolist(), predicted.outputs[shown].tolist())
         return replace(report, sample=sample)
     true = pd.Index(predicted.classes).get_indexer(dataset.y.iloc[test])

@@ -8,7 +8,6 @@ import numpy as np
 
 from fastswarm.estimators.loading import estimator_class
 from fastswarm.experiments.backtest import Backtest
-from fastswarm.experiments.evidence import thinned
 from fastswarm.experiments.fitting import Data, fit_rows, score_rows
 from fastswarm.experiments.reference import Reference
 from fastswarm.experiments.series import Series
@@ -21,6 +20,7 @@ from fastswarm.model.record import FitRecord
 from fastswarm.model.table_model import TableModel
 from fastswarm.registry import REFERENCES
 from fastswarm.report.scores import Scores
+from fastswarm.sampling import thinned
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.tables.dataset import Dataset
 from fastswarm.tables.splits import Split

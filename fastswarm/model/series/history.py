@@ -9,6 +9,7 @@ import pandas as pd
 
 from fastswarm.model.schema import Feature, FeatureKind, Schema
 from fastswarm.settings.variants import ForecastSettings
+from fastswarm.tables.cells import label_text
 from fastswarm.tables.columns import ColumnKind
 from fastswarm.tables.series.calendar import Calendar
 from fastswarm.tables.series.layout import lay_out
@@ -37,7 +38,19 @@ def read_history(
         check([*log.roles.values, *(log.stamps.columns if log.stamps else ())])
     features = [*map(Feature, log.roles.targets), *(_input(name, log) for name in log.roles.inputs)]
     schema = Schema(tuple(features), spelling=replace(log.table.spelling, utc_offsets={}, in_utc=()))
-    return History(encoded_timeline(log, schema, None, settings.step), schema)
+    timeline = encoded_timeline(log, schema, None, settings.step)
+    require_values(timeline, len(log.roles.targets))
+    return History(timeline, schema)
+
+
+def require_values(timeline: Timeline, columns: int) -> None:
+    """In every series, of its first `columns`."""
+    for series, column in np.argwhere(timeline.counts[:, :columns] == 0):
+        raise ValueError(f"column {timeline.roles.values[column]!r} has no values{in_series(timeline, series)}")
+
+
+def in_series(timeline: Timeline, series: int) -> str:
+    return "" if timeline.labels is None else f" for {label_text(timeline.labels[series])!r}"
 
 
 def _input(name: str, log: Log) -> Feature:

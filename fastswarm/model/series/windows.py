@@ -46,7 +46,10 @@ class Windows:
             return column.ffill().to_numpy()
         if lag > 1:
             column = column.groupby(self.series * lag + self.ages % lag).ffill()
-        return column.groupby(self.series).ffill().groupby(self.series).bfill().to_numpy()
+        column = column.groupby(self.series).ffill().groupby(self.series).bfill()
+        if column.hasnans:  # a series has no value at all
+            column = column.fillna(column.quantile(0.5, "lower")).fillna(0)
+        return column.to_numpy()
 
     def _read_clock(self, dating: Dating) -> None:
         positions = self.timeline.firsts[self.series] + self.ages
@@ -93,9 +96,9 @@ class Windows:
             past[young] = np.where(past[young] < starts, starts + (past[young] - starts) % period, past[young])
         return places
 
-    def blocks(self, origins: np.ndarray, cells_per_step: int = 1) -> list[np.ndarray]:
-        """`origins` in parts whose windows are small enough to copy."""
-        size = max(1, _BLOCK_CELLS // (self.shape.depth + self.shape.horizon * cells_per_step // 4 + 1))
+    def blocks(self, origins: np.ndarray, features: int = 1) -> list[np.ndarray]:
+        """`origins` in parts whose windows, and `features` for each step, are small enough to copy."""
+        size = max(1, _BLOCK_CELLS // (self.shape.depth + self.shape.horizon * features // 4 + 1))
         return np.split(origins, range(size, len(origins), size))
 
 

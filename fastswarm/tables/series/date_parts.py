@@ -15,6 +15,7 @@ _SPELLINGS = {
     "year": "year yr yyyy yy 年 年份 年度",
     "quarter": "quarter qtr 季度",
     "month": "month mon mo mm mnth 月 月份",
+    "week": "week wk weekofyear 周 周次",
     "day": "day dd dy dayofmonth 日",
     "day_of_year": "doy dayofyear",
     "hour": "hour hr hh hourending he 时 小时 时刻 时间 time",
@@ -43,7 +44,7 @@ def _by_part(names: Collection[str]) -> dict[str, str]:
 def date_columns(names: Sequence[str]) -> dict[str, str]:
     """By part, those that together make a date; none if that would not take two."""
     found = _by_part(names)
-    for parts in "year month day", "year day_of_year", "year month", "year quarter", "month day":
+    for parts in "year month day", "year day_of_year", "year week", "year month", "year quarter", "month day":
         if found.keys() >= set(parts.split()):
             return {part: found[part] for part in parts.split()}
     return {}
@@ -59,6 +60,8 @@ def assemble(frame: pd.DataFrame, columns: Mapping[str, str]) -> pd.Series | Non
     dates = pd.to_datetime(days, errors="coerce")
     if "day_of_year" in parts:
         dates += pd.to_timedelta(parts["day_of_year"] - 1, "D")
+    if "week" in parts:  # its Monday, as in ISO 8601: the first week has 4 January
+        dates += pd.to_timedelta(7 * parts["week"] - 4 - (dates.dt.day_of_week + 3) % 7, "D")
     return dates if dates.notna().mean() > 0.7 else None
 
 

@@ -14,7 +14,7 @@ from fastswarm.tables.cells import unmasked
 from fastswarm.tables.columns import ColumnKind, ColumnTyper, KnownColumn, spelling_of
 from fastswarm.tables.counters import is_id_name
 from fastswarm.tables.dates import is_date_name
-from fastswarm.tables.frames import as_pandas, column_names
+from fastswarm.tables.frames import Provenance, as_pandas, column_names
 from fastswarm.tables.names import find_columns, match_name
 from fastswarm.tables.series.calendar import DAY, SECOND
 from fastswarm.tables.series.date_parts import part_of
@@ -51,6 +51,21 @@ def as_frame(series: Any) -> pd.DataFrame:
     return frame.set_axis(column_names(frame), axis=1)
 
 
+def with_future(history: Any, future: Any, targets: Sequence[str]) -> tuple[pd.DataFrame, Spelling]:
+    """As one frame, with its spelling. Dates that were read from text with UTC offsets are put on one clock."""
+    frames = [as_frame(history), as_frame(future).drop(columns=list(targets), errors="ignore")]
+    own, other = (Provenance.of(table).spelling for table in (history, future))
+    shared = own.utc_offsets.keys() & other.utc_offsets.keys() & set(frames[0].columns) & set(frames[1].columns)
+    for name in shared:
+        changes = []
+        for frame, spelling in zip(frames, (own, other), strict=True):
+            shift = 0 if name in spelling.in_utc else spelling.utc_offsets[name][0][1]
+            frame[name] = frame[name] - pd.Timedelta(seconds=shift)
+            changes += [(since - shift, offset) for since, offset in spelling.utc_offsets[name]]
+        own = replace(own, in_utc=(*own.in_utc, name), utc_offsets={**own.utc_offsets, name: tuple(sorted(changes))})
+    return pd.concat(frames), own
+
+
 def read_log(frame: pd.DataFrame, settings: ForecastSettings, roles: Roles, spelling: Spelling) -> Log:
     """`spelling` is that of the frame's file. A lone column of values is the target under any name."""
     names = list(frame.columns)
@@ -59,7 +74,8 @@ def read_log(frame: pd.DataFrame, settings: ForecastSettings, roles: Roles, spel
     roles = (replace(roles, targets=()) if lost_target else roles).among(names)
     series, labels = _series(frame, roles.group)
     table = _typed(frame, settings, roles, spelling, series)
-    named = find_columns([settings.date] if settings.date and settings.date != frame.index.name else [], names)
+    has_dated_index = isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex)
+    named = find_columns([settings.date] if settings.date else [], names, strict=not has_dated_index)
     steps_of_a_day = minutes_of_columns([name for name in names if name not in roles.values])
     stamps = find_stamps(table, named, _spared(table, roles) | steps_of_a_day.keys())
     notes = list(stamps.notes) if stamps else []

@@ -103,18 +103,17 @@ def find_stamps(table: TypedFrame, named: Sequence[str], spared: Collection[str]
 
 def _in_one_column(table: TypedFrame, names: Sequence[str], is_named: bool) -> _Found | None:
     """Of several, such as the day of a forecast and the hour that it is for, the one that tells most rows apart."""
-    has_parts = bool(date_parts.date_columns(names))
-    readings = (_as_dates(name, table, is_named and len(names) == 1, has_parts) for name in names)
+    readings = (_as_dates(name, table, is_named and len(names) == 1) for name in names)
     found = [own for own in readings if own]
     if len(found) > 1:
         return max(found, key=lambda own: own.dates.nunique())
     return found[0] if found else None
 
 
-def _as_dates(name: str, table: TypedFrame, is_named: bool, has_parts: bool) -> _Found | None:
+def _as_dates(name: str, table: TypedFrame, is_named: bool) -> _Found | None:
     column = table.frame[name]
     kind = table.kinds[name]
-    if kind is ColumnKind.NUMBER and column.dtype.kind in "fiu" and not has_parts:
+    if kind is ColumnKind.NUMBER and column.dtype.kind in "fiu" and (is_named or not _is_year_of_dates(name, table)):
         dates = _numbers_as_dates(name, column, is_named)
         return None if dates is None else _Found(dates.rename(name), (name,))
     if kind is ColumnKind.TEXT and (is_named or names_time(name) or _looks_like_time(column)):
@@ -127,6 +126,13 @@ def _as_dates(name: str, table: TypedFrame, is_named: bool, has_parts: bool) -> 
         return _without_year(name, column, table) or _Found(_parsed(name, column, table), (name,))
     date_format = table.spelling.date_format
     return _Found(pd.to_datetime(column), (name,), date_format is None or names_year(date_format))
+
+
+def _is_year_of_dates(name: str, table: TypedFrame) -> bool:
+    """Rather than of yearly values."""
+    if date_parts.part_of(name) != "year":
+        return False
+    return bool(pd.DataFrame({"year": table.frame[name].array, "series": table.series}).duplicated().mean() > 0.4)
 
 
 def _without_year(name: str, texts: pd.Series, table: TypedFrame) -> _Found | None:

@@ -86,6 +86,11 @@ class Timeline:
         is_observed = ~np.isnan(self.targets).all(axis=1)
         return np.maximum.reduceat((self.ages + 1) * is_observed, self.starts[:-1])
 
+    @property
+    def counts(self) -> np.ndarray:
+        """Of the values [series][column]."""
+        return np.add.reduceat(~np.isnan(self.values), self.starts[:-1])
+
     def times(self, series: np.ndarray, ages: np.ndarray) -> pd.Index:
         """Dates, or else rows from 1; also past the end."""
         positions = self.firsts[series] + ages
