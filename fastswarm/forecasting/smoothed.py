@@ -9,7 +9,7 @@ from fastswarm.forecasting.effects import fit_effects
 from fastswarm.forecasting.folds import FOLDS, Origins
 from fastswarm.forecasting.smoothing import fit_smoothers
 from fastswarm.kernels.machine.parallel import Team
-from fastswarm.model.series.backbone import TINY, Backbone, View
+from fastswarm.model.series.backbone import Backbone, View
 from fastswarm.model.series.windows import Track
 from fastswarm.sampling import spread_out
 from fastswarm.settings.variants import ForecastSettings
@@ -75,7 +75,7 @@ def _smoothed(track: Track, blank: Backbone, origins: np.ndarray, count: int, ha
     weights = np.zeros((len(shape.lags) + len(shape.reads) + 1, shape.outputs))
     if has_named_lags:
         weights[0] = 1
-        scale = 0.0 if windows.timeline.roles.group else float(np.nanmean(np.abs(truth - last))) + TINY
+        scale = 0.0 if windows.timeline.roles.group else float(np.nanmean(np.abs(truth - last))) or 1.0
         return replace(blank, weights=weights, scale=scale)
     is_telling = ~view.is_flat
     scaled = [((values - last) / view.scale)[is_telling] for values in (view.window, truth)]

@@ -88,6 +88,16 @@ def test_c_compiles_without_warnings_and_matches(fitted, tmp_path):
     assert_matches(model, history, *results)
 
 
+@pytest.mark.parametrize("entry", ["tap_contrasts", "tap_offsets", "tap_channels", "tap_roughnesses", "backbone_0"])
+def test_a_file_whose_parts_reach_outside_the_window_is_refused(entry, quick, hourly, tmp_path):
+    quick(horizon=2).fit(hourly[:200]).save(tmp_path / "m.npz")
+    arrays = dict(np.load(tmp_path / "m.npz"))
+    arrays[entry] = arrays[entry][1:] if entry == "backbone_0" else arrays[entry] + 1000
+    np.savez(tmp_path / "m.npz", **arrays)
+    with pytest.raises(ValueError, match="damaged"):
+        fastswarm.load(tmp_path / "m.npz")
+
+
 @pytest.mark.filterwarnings("ignore:no value")
 @pytest.mark.parametrize("name", ["direct", "recursive"])
 def test_released_forecasters_with_inputs_and_gaps_give_what_they_gave(name):

@@ -53,6 +53,22 @@ def test_the_published_forecast_has_seen_the_latest_steps_and_allows_for_the_bac
     assert np.mean((tested["true"] - tested["prediction"]).abs() < reach) > 0.85
 
 
+def test_after_ctrl_c_in_the_refit_the_backtested_model_is_kept(command, hourly, monkeypatch):
+    from fastswarm.forecasting import fit
+
+    def only_the_first(history, *arguments, whole=fit.fit_series):
+        if history.timeline.lengths[0] == len(hourly):
+            raise KeyboardInterrupt
+        return whole(history, *arguments)
+
+    monkeypatch.setattr(fit, "fit_series", only_the_first)
+    hourly.to_csv("s.csv")
+    result = command(f"forecast s.csv {QUICK} --out r", status=130)
+    assert "was interrupted" in result.out
+    assert "has seen all the steps" not in result.out
+    assert pd.read_csv("r/forecast.csv")["prediction"][0] == pytest.approx(10, abs=0.3)
+
+
 def test_three_years_of_months_are_backtested_on_what_there_is(command, rng):
     months = pd.date_range("2020", periods=36, freq="MS")
     values = 100 + np.arange(36) + 20 * np.sin(2 * np.pi * months.month / 12) + rng.normal(size=36)

@@ -37,6 +37,7 @@ SPELLED_HOURS = {
     "date and hour": {"date": HOURS.strftime("%Y%m%d"), "hour": HOURS.hour},
     "date and digits": {"date": HOURS.strftime("%Y-%m-%d"), "time": 100 * HOURS.hour},
     "serial": {"time": ((HOURS - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)).to_numpy().round(5)},
+    "unnamed serial": {"a": ((HOURS - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)).to_numpy().round(6)},
     "digits beside parts": {"year": HOURS.year, "month": HOURS.month, "t": HOURS.strftime("%Y%m%d%H")},
     "unix": {"timestamp": (HOURS - pd.Timestamp(0)) // pd.Timedelta(seconds=1)},
 }
@@ -251,4 +252,4 @@ def test_measurements_are_not_taken_for_dates(rng):
     frame = pd.DataFrame(
         {"price": rng.integers(201001, 201013, 50), "day": rng.choice(["Mon", "Tue"], 50), "y": wavy(50)}
     )
-    assert read(frame).dating is None
+    assert read(frame.assign(meter=40_000 + rng.uniform(0, 9, 50).cumsum()), target="y").dating is None

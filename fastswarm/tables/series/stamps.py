@@ -162,7 +162,15 @@ def _numbers_as_dates(name: str, column: pd.Series, is_named: bool) -> pd.Series
         is_likely = is_year or (digits > 4 and (is_called_time or is_in_order(whole)))
         if is_likely and digits in _DIGIT_FORMATS and (dates := _by_digits(column, digits)) is not None:
             return dates
-    return numbers_as_dates(name, column, is_named)
+    return numbers_as_dates(name, column, is_named or _steps_like_serials(whole))
+
+
+def _steps_like_serials(values: pd.Series) -> bool:
+    """Excel's days from 1982 to 2050, in even steps or in months. A meter's readings rise unevenly."""
+    steps = values.diff().abs().round(3).dropna()
+    if len(steps) < 8 or not 30_000 <= values.min() <= values.max() <= 55_000 or not is_in_order(values):
+        return False
+    return bool(max(steps.value_counts(normalize=True).iloc[0], steps.between(28, 31).mean()) > 0.7)
 
 
 def _by_digits(column: pd.Series, digits: int) -> pd.Series | None:
@@ -233,7 +241,8 @@ def not_understood(name: str, column: pd.Series) -> ValueError:
 def _stamps(found: _Found, table: TypedFrame) -> Stamps:
     dates = found.dates
     if dates.isna().any():
-        raise ValueError(f"row {dates.index[dates.isna()][0]} has no date that can be read")
+        place = ", ".join(map(repr, found.columns)) or "its index"
+        raise ValueError(f"row {dates.index[dates.isna()][0]} has no date that can be read in {place}")
     notes: list[Note] = []
     written = dates.dt.tz_localize(None)
     if not found.has_year:
