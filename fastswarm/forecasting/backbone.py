@@ -29,6 +29,7 @@ class CrossFitted:
     smoothers: np.ndarray  # the weights before any ridge
     whole: Backbone
     by_fold: list[Backbone]
+    is_mostly_naive: bool
 
     def held_out(self, origins: Origins, some: np.ndarray, features: int = 1) -> Iterator[tuple[Backbone, np.ndarray]]:
         """`some` origins in blocks, each with a backbone that was not fitted on it."""
@@ -53,13 +54,17 @@ def fit_backbones(origins: Origins, levels: list[int], settings: ForecastSetting
     for (track, backbone), own in zip(smoothed, ridged, strict=True):
         sizes = {of_lags, own.to_weights.shape[1]} if shape.targets <= _MOST_OWN_RIDGES else set()
         ridges = shared + [fit_ridge([own.residuals], inputs) for inputs in sorted(sizes)]
-        *by_fold, whole = (replace(backbone, weights=weights) for weights in _blend(backbone, own, ridges))
-        fits.append(CrossFitted(track, backbone.weights, whole, by_fold))
+        by_fold, naive_share = _blend(backbone, own, ridges)
+        *twins, whole = (replace(backbone, weights=weights) for weights in by_fold)
+        fits.append(CrossFitted(track, backbone.weights, whole, twins, is_mostly_naive=naive_share > 0.5))
     return fits
 
 
-def _blend(smoothed: Backbone, ridged: RidgeRows, ridges: list[np.ndarray]) -> np.ndarray:
-    """Weights for each fold, and then for all rows. Each ridge, and then the whole, must earn its share from naive."""
+def _blend(smoothed: Backbone, ridged: RidgeRows, ridges: list[np.ndarray]) -> tuple[np.ndarray, float]:
+    """Weights for each fold and then for all rows, and the naive forecast's share in them.
+
+    Each ridge has to earn its share, and then the whole has to earn its own from the naive forecast.
+    """
     residuals = ridged.residuals
     rows, steps = residuals.sample()
     answers = residuals.scored(residuals.answers)
@@ -79,4 +84,5 @@ def _blend(smoothed: Backbone, ridged: RidgeRows, ridges: list[np.ndarray]) -> n
         added += own * (ridged.to_weights[:, : ridge.shape[1]] @ ridge - added)
     naive = np.zeros_like(smoothed.weights)
     naive[0] = 1
-    return naive + share(residuals.scored(ridged.of_naive), errors, _NAIVE_DOUBT) * (smoothed.weights + added - naive)
+    earned = share(residuals.scored(ridged.of_naive), errors, _NAIVE_DOUBT)
+    return naive + earned * (smoothed.weights + added - naive), 1 - earned

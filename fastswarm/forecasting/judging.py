@@ -24,6 +24,7 @@ _FEWEST_JUDGED = 32  # origins
 _JUDGED_CELLS = 100_000
 _ROLLED_CELLS = 1500  # for a recursive model's fitness
 _UNDOUBTED_GAIN = 2.0
+_WANDERING_DOUBT = 4  # times as much where no linear model helped: a random walk seems to have patterns
 _DOUBT = 64.0  # over the number of stretches: the networks were also picked on the steps that weigh them
 
 
@@ -61,7 +62,8 @@ def correction_weight(origins: Origins, fit: CrossFitted, correction: Correction
     best = int(np.argmin(np.sum(losses, axis=1)))
     sampled = len(some) / len(_validation_origins(origins, target, 2**62))
     runs = stretches(rows, max(sampled * (shape.horizon + 4), 1))
-    return float(_WEIGHTS[best] * trust(losses[0], losses[best], runs, _DOUBT / (runs.max() + 1), _UNDOUBTED_GAIN))
+    doubt = _DOUBT * (_WANDERING_DOUBT if fit.is_mostly_naive else 1) / (runs.max() + 1)
+    return float(_WEIGHTS[best] * trust(losses[0], losses[best], runs, doubt, _UNDOUBTED_GAIN))
 
 
 def rollout_measure(origins: Origins, fits: list[CrossFitted], taps: Taps, limits: np.ndarray) -> Measure:

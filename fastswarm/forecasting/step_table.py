@@ -15,7 +15,7 @@ from fastswarm.model.series.windows import Track
 
 _MOST_FOR_FLOAT32 = 1e4  # a larger input may vary in digits that float32 lacks
 _FEW_BLOCKS = 6  # take less time than starting threads
-_STEPS_PER_ORIGIN = 3, 8  # of a horizon: the fewest that are worth reading a window for, and the most that add much
+_STEPS_PER_ORIGIN = 3, 4  # of a horizon: the fewest that are worth reading a window for, and the most that add much
 
 
 class StepTable(NamedTuple):
