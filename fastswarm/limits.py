@@ -7,6 +7,7 @@ MAX_CLASSES = 1000  # also the most regression targets
 MAX_CATEGORIES = 1000  # in one text feature
 MAX_WEIGHTS = 5_000_000  # in one network
 MAX_MARQUARDT_WEIGHTS = 3000
+MAX_SEASON = 1500  # steps
 MAX_SERIES_INPUTS = 500  # past and known, after encoding
 MAX_SERIES_TARGETS = 200
 MAX_ROWS = 2**31 - 1

@@ -96,7 +96,8 @@ class SwarmForecaster(SwarmEstimator[SeriesModel], ForecastSettings):
             frame, spelling = as_frame(history), Provenance.of(history).spelling
         else:
             frame, spelling = with_future(history, future, self.targets_)
-        timeline = model.timeline(frame, ForecastSettings.taken_from(self), spelling)
+        of_dates = {"date": self.date, "day_first": self.day_first, "date_format": self.date_format}
+        timeline = model.timeline(frame, ForecastSettings(**ForecastSettings.read(of_dates)), spelling)
         _warn_of(timeline, stacklevel=4)
         return timeline, Windows(timeline, model.shape)
 

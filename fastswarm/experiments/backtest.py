@@ -19,6 +19,7 @@ from fastswarm.report.scores import Metrics, Scores
 from fastswarm.sampling import spread_out
 
 _MOST_CELLS = 250_000
+_ORIGINS = 100, 20_000  # the fewest that the cells may leave, and the most
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Backtest:
         origins = np.unique(np.concatenate([windows.origins(target) for target in range(shape.targets)]))
         remaining = windows.remaining(origins)
         origins = origins[(remaining <= steps) & (remaining >= (shape.horizon if steps >= 2 * shape.horizon else 1))]
-        most = max(_MOST_CELLS // shape.horizon // shape.targets, 100)
+        most = int(np.clip(_MOST_CELLS // shape.horizon // shape.targets, *_ORIGINS))
         return cls(windows, spread_out(origins, most), steps)
 
     @cached_property

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from fastswarm.limits import MAX_SEASON, require_at_most
 from fastswarm.model.series.shape import CYCLES
 from fastswarm.sampling import thinned
 from fastswarm.tables.series.calendar import DAY, WEEK, YEAR
 from fastswarm.tables.series.timeline import Timeline
 
-_LONGEST_SEASON = 1500  # steps; a longer cycle is left to the calendar's waves
 _MOST_SERIES = 300
 _MOST_STEPS = 50_000  # of all those together, unless that leaves each fewer than _FEWEST_STEPS
 _FEWEST_STEPS = 1000
@@ -38,6 +38,8 @@ def usable_cycles(timeline: Timeline) -> tuple[str, ...]:
 
 def find_seasons(timeline: Timeline, given: int | str) -> Seasons:
     """The calendar's shortest cycle; or without one, the lag after which the values repeat."""
+    if isinstance(given, int):
+        require_at_most(given, MAX_SEASON, "steps in a season", "leave it to the dates, or name such lags")
     length = usual_length(timeline)
     by_calendar = _by_calendar(timeline, length)
     if by_calendar and given in ("auto", by_calendar.steps):
@@ -55,7 +57,7 @@ def _by_calendar(timeline: Timeline, length: int) -> Seasons | None:
         steps = calendar.steps_in(cycle)
         is_whole = steps % 1 == 0 or (cycle == YEAR and calendar.duration >= WEEK)
         fewest = 1.5 if cycle == YEAR else 3  # more days or weeks are soon had, and fewer teach too little
-        if is_whole and 2 <= round(steps) <= min(length / fewest, _LONGEST_SEASON):
+        if is_whole and 2 <= round(steps) <= min(length / fewest, MAX_SEASON):
             return Seasons(round(steps), round(calendar.steps_in(WEEK) / steps) if cycle == DAY else 1)
     return Seasons(1) if calendar.duration > YEAR / 2 else None
 
@@ -64,7 +66,7 @@ def _distances(timeline: Timeline) -> tuple[np.ndarray, int]:
     """[series][lag]: how far values lie from those a lag earlier, against the series' usual; and the values' count."""
     chosen = thinned(timeline.n_series, _MOST_SERIES)
     kept = max(_FEWEST_STEPS, _MOST_STEPS // len(chosen))
-    lags = min(int(np.median(timeline.lengths) / 2.4), _LONGEST_SEASON) + 2
+    lags = min(int(np.median(timeline.lengths) / 2.4), MAX_SEASON) + 2
     distances = [np.ones(lags)]
     count = 0
     for series in chosen:

@@ -9,7 +9,6 @@ from fastswarm.settings.network import NetworkSettings
 from fastswarm.settings.reading import DATE_FORMAT, TEXT, TEXTS
 
 MAX_LAG = MAX_HORIZON = 1000
-MAX_SEASON = 10_000
 # Each unit of a step as pandas spells it, and as people do
 _STEP_UNITS = {
     "ms": "ms msec",
@@ -72,7 +71,7 @@ class ForecastSettings(NetworkSettings):
     strategy: str = setting(
         "direct", one_of("direct", "recursive"), "Every step from the history, or one step fed back into the inputs."
     )
-    season: Any = setting("auto", AUTO | integer(1, MAX_SEASON), "Steps in one season.")
+    season: Any = setting("auto", AUTO | integer(1), "Steps in one season.")
     target: Any = setting(
         None, NONE | TEXT | TEXTS, "Column or columns to forecast; the last one that holds measurements if not given."
     )

@@ -38,7 +38,7 @@ _DATE_WITHOUT_YEAR = re.compile(rf"({_NO_YEAR})\.?,? *({_CLOCK}|{_CHINESE_CLOCK}
 LEAP_YEAR = 2000  # of dates that were written without one, since it has every day
 TIME = re.compile(rf"{_CLOCK}|\d\d\.\d\d\.00", re.IGNORECASE)
 _OFFSET = rf"(?i)(:\d\d(?:\.\d+)?) ?({_ZONE})$"
-_END_OF_DAY = r"([ T])24(:00(?::00(?:\.0+)?)?(?:$|[^:\d]))"
+_END_OF_DAY = r"[ T]24(:00(?::00(?:\.0+)?)?(?:$|[^:\d]))"
 _DAY = pd.Timedelta(days=1)
 _MOST_CLOCK_CHANGES = 1000  # more are several zones in one column
 _DATE_WORDS = {"date", "datetime", "timestamp"}
@@ -71,7 +71,7 @@ def parse_dates(
         spelled = _with_centuries(spelled)
     ends_day = spelled.str.contains("24:00", regex=False, na=False)
     if ends_day.any():
-        plain = spelled.str.replace(_END_OF_DAY, r"\g<1>00\2", regex=True)
+        plain = spelled.str.replace(_END_OF_DAY, r" 00\1", regex=True)
         ends_day &= plain.ne(spelled).fillna(False)
         spelled = plain
     if in_utc is None:

@@ -233,6 +233,8 @@ def test_windows_do_not_multiply_memory(rng):
 
 
 def test_too_little_data_is_named(quick, hourly):
+    with pytest.raises(ValueError, match="8,760 steps in a season is past the limit"):
+        quick(season=8760).fit(hourly)
     with pytest.raises(ValueError, match="a horizon of 24 needs 28 values of 'load' for training, and there are 20"):
         quick(horizon=24).fit(hourly[:20])
     with pytest.raises(ValueError, match="the lags need 30 steps of history, but there are only 10"):

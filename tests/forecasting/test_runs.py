@@ -69,6 +69,20 @@ def test_after_ctrl_c_in_the_refit_the_backtested_model_is_kept(command, hourly,
     assert pd.read_csv("r/forecast.csv")["prediction"][0] == pytest.approx(10, abs=0.3)
 
 
+def test_rows_of_days_for_several_meters_are_forecast_again_by_predict(command, rng):
+    wave = 5 + np.sin(2 * np.pi * np.arange(48) / 48)
+    names = [f"{step // 2}:{step % 2 * 30:02}" for step in range(48)]
+    frame = pd.DataFrame(np.outer([1, 10] * 20, wave) + 0.01 * rng.normal(size=(40, 48)), columns=names)
+    frame.insert(0, "日期", pd.date_range("2024-05-01", periods=20).repeat(2))
+    frame.insert(0, "户号", ["01", "02"] * 20)
+    frame.to_excel("s.xlsx", index=False)
+    command(f"forecast s.xlsx --group 户号 --horizon 48 {QUICK} --out r")
+    command("predict r/model.npz s.xlsx --out next.csv")
+    forecast = pd.read_csv("next.csv", dtype={"户号": str})
+    assert forecast.iloc[-1, :2].tolist() == ["02", "2024-05-21 23:30:00"]
+    assert_allclose(forecast["prediction"], np.outer([1, 10], wave).ravel(), atol=0.1)
+
+
 def test_three_years_of_months_are_backtested_on_what_there_is(command, rng):
     months = pd.date_range("2020", periods=36, freq="MS")
     values = 100 + np.arange(36) + 20 * np.sin(2 * np.pi * months.month / 12) + rng.normal(size=36)
