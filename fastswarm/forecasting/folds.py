@@ -29,6 +29,10 @@ class Origins:
         origins = self.windows.origins(target, self.least_age)
         return origins if len(origins) > FOLDS else self.windows.origins(target)
 
+    def validation(self, target: int) -> np.ndarray:
+        origins = self.of(target)
+        return origins[self.windows.remaining(origins) <= self.validation_steps]
+
     def mostly_late(self, target: int, most: int, rng: np.random.Generator) -> np.ndarray:
         """A sorted sample, in which an origin's chance grows with its age: the future is most like the latest."""
         origins = self.of(target)

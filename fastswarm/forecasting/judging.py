@@ -28,11 +28,9 @@ _WANDERING_DOUBT = 4  # times as much where no linear model helped: a random wal
 _DOUBT = 64.0  # over the number of stretches: the networks were also picked on the steps that weigh them
 
 
-def _validation_origins(origins: Origins, target: int, cells: int) -> np.ndarray:
-    every = origins.of(target)
+def _validation_sample(origins: Origins, target: int, cells: int) -> np.ndarray:
     shape = origins.windows.shape
-    latest = every[origins.windows.remaining(every) <= origins.validation_steps]
-    return spread_out(latest, max(cells // shape.horizon // shape.targets, _FEWEST_JUDGED))
+    return spread_out(origins.validation(target), max(cells // shape.horizon // shape.targets, _FEWEST_JUDGED))
 
 
 def correction_weight(origins: Origins, fit: CrossFitted, correction: Correction, team: Team) -> float:
@@ -40,7 +38,7 @@ def correction_weight(origins: Origins, fit: CrossFitted, correction: Correction
     windows = origins.windows
     shape = windows.shape
     target = fit.track.target
-    some = _validation_origins(origins, target, _JUDGED_CELLS)
+    some = _validation_sample(origins, target, _JUDGED_CELLS)
     if not len(some):
         return 0.0
     parts = []
@@ -56,11 +54,12 @@ def correction_weight(origins: Origins, fit: CrossFitted, correction: Correction
     if not is_kept.any():
         return 0.0
     rows = np.concatenate([block for _, block in blocks]).repeat(shape.horizon)[is_kept.ravel()]
-    missed, added = missed[is_kept], added[is_kept]
+    missed = missed[is_kept]
+    added = added[is_kept]
     knee = 3 * np.median(np.abs(missed))  # the loss is squared within it, and absolute beyond
     losses = [np.hypot(missed - weight * added, knee) - knee for weight in _WEIGHTS]
     best = int(np.argmin(np.sum(losses, axis=1)))
-    sampled = len(some) / len(_validation_origins(origins, target, 2**62))
+    sampled = len(some) / len(origins.validation(target))
     runs = stretches(rows, max(sampled * (shape.horizon + 4), 1))
     doubt = _DOUBT * (_WANDERING_DOUBT if fit.is_mostly_naive else 1) / (runs.max() + 1)
     return float(_WEIGHTS[best] * trust(losses[0], losses[best], runs, doubt, _UNDOUBTED_GAIN))
@@ -69,7 +68,7 @@ def correction_weight(origins: Origins, fit: CrossFitted, correction: Correction
 def rollout_measure(origins: Origins, fits: list[CrossFitted], taps: Taps, limits: np.ndarray) -> Measure:
     """A fitness over the whole horizon of one-step networks' recursive forecasts."""
     windows = origins.windows
-    chosen = [_validation_origins(origins, fit.track.target, _ROLLED_CELLS) for fit in fits]
+    chosen = [_validation_sample(origins, fit.track.target, _ROLLED_CELLS) for fit in fits]
 
     def errors(fit: CrossFitted, some: np.ndarray, corrections: list[Correction], team: Team) -> np.ndarray:
         def correct(view: View) -> np.ndarray:

@@ -49,7 +49,7 @@ def _rows(track: Track, backbone: Backbone, taps: Taps, origins: np.ndarray, ste
     view = View(track.excerpt(origins), windows.shape, backbone)
     missed = view.of_future(windows.truth(track.target, origins)[:, : taps.rows]) - view.base
     answers = taps.squashed(np.take_along_axis(missed, steps, axis=1) / view.scale)
-    answers[view.is_flat] *= 0
+    answers[view.is_flat] *= 0  # they have no scale to learn in; a missing one stays missing
     is_kept = ~np.isnan(answers).ravel()
     features = taps.features(view, steps)[is_kept]
     if np.abs(features).max(initial=0) < _MOST_FOR_FLOAT32:

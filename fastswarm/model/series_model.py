@@ -84,7 +84,7 @@ class SeriesModel:
         is_one_series = not has_group and history.shape[1] <= len(roles.values) + (self.calendar is not None)
         usual = replace(self.schema.spelling, in_utc=spelling.in_utc, utc_offsets=spelling.utc_offsets)
         usual = replace(usual, date_format=spelling.date_format or usual.date_format)
-        log = read_log(history, settings, replace(roles, group=None) if is_one_series else roles, usual)
+        log = read_log(history, settings, replace(roles, group=None) if is_one_series else roles, usual, is_fitted=True)
         if self.shape.cycles and log.stamps is None:
             raise ValueError("the model uses the calendar, so the history needs its dates")
         timeline = encoded_timeline(log, self.schema, self.calendar, None)

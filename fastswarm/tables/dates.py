@@ -21,12 +21,14 @@ _DAYS = (
     rf"{_MONTH} \d{{1,2}},? \d{{4}}",
 )
 _ZONE = r"(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)"
-_YEAR_FIRST = r"([12]\d{3})[-/:._]?(\d\d)[-/:._]?(\d\d)"
+_PARTED_DAY = r"([12]\d{3})[-/:._](\d\d)[-/:._](\d\d)[-_ :T]"
+_PACKED_DAY = r"([12]\d{3})(\d\d)(\d\d)[_ T]"  # with a dash it is more often a lot's number
+_MINUTE = r"(\d\d)[-_.:]?(\d\d)"
 # Loggers' forms, which often keep to the characters that a file name may have; and what pandas reads instead
 _LOGGED = {
-    rf"{_YEAR_FIRST}[-_ :T](\d\d?)[-_.:]?(\d\d)[-_.:]?(\d\d(?:\.\d+)?)": r"\1-\2-\3 \4:\5:\6",
-    rf"{_YEAR_FIRST}[-_ :T](\d\d?)[-_.:]?(\d\d)": r"\1-\2-\3 \4:\5",
-    rf"{_YEAR_FIRST}[_ T](\d\d)": r"\1-\2-\3 \4:00",
+    **{rf"{day}{_MINUTE}[-_.:]?(\d\d(?:\.\d+)?)": r"\1-\2-\3 \4:\5:\6" for day in (_PARTED_DAY, _PACKED_DAY)},
+    **{day + _MINUTE: r"\1-\2-\3 \4:\5" for day in (_PARTED_DAY, _PACKED_DAY)},
+    r"([12]\d{3})[-/]?(\d\d)[-/]?(\d\d)[ T](\d\d)": r"\1-\2-\3 \4:00",
     r"([12]\d{3}):(\d\d):(\d\d)": r"\1-\2-\3",
 }
 _USUAL = rf"(?:{'|'.join(_DAYS)})(?:,?[ T]*(?:{_CLOCK}|{_CHINESE_CLOCK}) ?{_ZONE}?)?"

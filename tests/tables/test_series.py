@@ -248,6 +248,18 @@ def test_a_history_and_its_future_may_be_read_with_other_offsets(tmp_path):
     assert forecast.to_dict() == pytest.approx(frame.set_index("t")["x"][-50:-47].to_dict(), abs=1e-3)
 
 
+@pytest.mark.parametrize("form", ["202401{:02}-001", "202401{:02}_01", "2024-01-{:02}-07"])
+def test_numbers_of_lots_are_not_taken_for_dates(form, tmp_path):
+    lots = [form.format(day) for day in range(1, 9)]
+    pd.DataFrame({"lot": lots, "x": wavy(8)}).to_csv(tmp_path / "s.csv", index=False)
+    assert fastswarm.read_table(tmp_path / "s.csv")["lot"].tolist() == lots
+
+
+def test_a_mistyped_target_is_not_replaced_by_the_only_column():
+    with pytest.raises(ValueError, match="there is no column 'laod'"):
+        read(pd.DataFrame({"t": HOURS, "load": wavy(len(HOURS))}), target="laod")
+
+
 def test_measurements_are_not_taken_for_dates(rng):
     frame = pd.DataFrame(
         {"price": rng.integers(201001, 201013, 50), "day": rng.choice(["Mon", "Tue"], 50), "y": wavy(50)}

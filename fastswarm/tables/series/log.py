@@ -66,8 +66,10 @@ def with_future(history: Any, future: Any, targets: Sequence[str]) -> tuple[pd.D
     return pd.concat(frames), own
 
 
-def read_log(frame: pd.DataFrame, settings: ForecastSettings, roles: Roles, spelling: Spelling) -> Log:
-    """`spelling` is that of the frame's file. A lone column of values is the target under any name."""
+def read_log(
+    frame: pd.DataFrame, settings: ForecastSettings, roles: Roles, spelling: Spelling, is_fitted: bool = False
+) -> Log:
+    """`spelling` is that of the frame's file. A fitted model takes a lone column of values under any name."""
     names = list(frame.columns)
     lost_target = len(roles.targets) == 1 and not find_columns(roles.targets, names, strict=False)
     wanted = roles.targets
@@ -88,7 +90,7 @@ def read_log(frame: pd.DataFrame, settings: ForecastSettings, roles: Roles, spel
     taken = {*roles.values, roles.group, *(stamps.columns if stamps else named)}
     free = [name for name in table.frame.columns if name not in taken]
     if not roles.targets:
-        if lost_target and sum(table.kinds[name] is ColumnKind.NUMBER for name in free) != 1:
+        if lost_target and not (is_fitted and sum(table.kinds[name] is ColumnKind.NUMBER for name in free) == 1):
             find_columns(wanted, names)  # raises, with the likely names
         target, passed_over = default_target(table, free)
         roles = replace(roles, targets=(target,))
@@ -150,9 +152,8 @@ def _by_steps(table: TypedFrame, stamps: Stamps, minutes: dict[str, int], roles:
     stamps = stamps.take(days)
     times = np.tile(list(minutes.values()), len(table.frame)) * 60 * SECOND
     kinds = {**table.kinds, target: ColumnKind.NUMBER}
-    return replace(table, frame=frame, kinds=kinds, series=table.series[days]), replace(
-        stamps, local=stamps.local + times
-    )
+    by_steps = replace(table, frame=frame, kinds=kinds, series=table.series[days])
+    return by_steps, replace(stamps, local=stamps.local + times)
 
 
 def _counts(table: TypedFrame, named: Sequence[str], free: Sequence[str]) -> np.ndarray:
