@@ -67,7 +67,8 @@ class SwarmForecaster(SwarmEstimator[SeriesModel], ForecastSettings):
         DataFrame with a column for each. With a `group`, it has that column, any date, and `prediction` or the targets.
         """
         model = self.model_
-        timeline, windows = self._windows(history, future)
+        windows = self._windows(history, future)
+        timeline = windows.timeline
         values = model.future(windows, self._team()).outputs
         names = list(self.targets_)
         is_one_target = len(names) == 1 and not isinstance(self.target, list | tuple)
@@ -85,12 +86,12 @@ class SwarmForecaster(SwarmEstimator[SeriesModel], ForecastSettings):
     def predict_interval(self, history: Any, coverage: float = 0.9, future: Any = None) -> np.ndarray:
         """[row of `predict`][lower, upper]; with several targets, [row][target][lower, upper]."""
         self.model_.calibration.quantile(coverage)  # raises for one that it cannot give
-        _, windows = self._windows(history, future)
+        windows = self._windows(history, future)
         bounds = self.model_.future(windows, self._team(), coverage).bounds
         assert bounds is not None
         return bounds[:, 0] if bounds.shape[1] == 1 else bounds
 
-    def _windows(self, history: Any, future: Any) -> tuple[Timeline, Windows]:
+    def _windows(self, history: Any, future: Any) -> Windows:
         model = self.model_
         if future is None:
             frame, spelling = as_frame(history), Provenance.of(history).spelling
@@ -99,7 +100,7 @@ class SwarmForecaster(SwarmEstimator[SeriesModel], ForecastSettings):
         of_dates = {"date": self.date, "day_first": self.day_first, "date_format": self.date_format}
         timeline = model.timeline(frame, ForecastSettings(**ForecastSettings.read(of_dates)), spelling)
         _warn_of(timeline, stacklevel=4)
-        return timeline, Windows(timeline, model.shape)
+        return Windows(timeline, model.shape)
 
 
 def _warn_of(timeline: Timeline, stacklevel: int) -> None:

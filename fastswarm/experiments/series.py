@@ -10,7 +10,7 @@ import pandas as pd
 
 from fastswarm.files import StrPath
 from fastswarm.model.series.history import History, read_history
-from fastswarm.notes import DatesStayText, Note, Unused
+from fastswarm.notes import Note, Unused
 from fastswarm.settings.experiments import names_of
 from fastswarm.settings.reading import DataSettings, ReadSettings
 from fastswarm.settings.variants import ForecastSettings
@@ -87,7 +87,7 @@ def load_series(data: StrPath | pd.DataFrame, settings: DataSettings, parameters
         frame, ForecastSettings(**ForecastSettings.read(given)), reading.spelling, reading.require_sound
     )
     _require_measurements(history.timeline)
-    notes = [note for note in reading.notes if not isinstance(note, DatesStayText)] + list(history.timeline.notes)
+    notes = history.timeline.notes_after(reading.notes)
     return Series(history, settings.test_fraction, notes, reading.facts)
 
 

@@ -59,7 +59,7 @@ def _limits(timeline: Timeline, fits: list[CrossFitted], target_range: Any) -> n
 
 
 def _calibrated(origins: Origins, fit: CrossFitted, held_out: Correction, team: Team) -> _Calibrated:
-    """The networks have seen the origins before the validation steps, so there the backbone forecasts alone."""
+    """The networks have seen the origins before the validation steps, so those count only if they have no share."""
     windows = origins.windows
     shape = windows.shape
     every = origins.of(fit.track.target)

@@ -26,8 +26,12 @@ class Origins:
         return min(max(min(shape.depth, length // 3), shape.change_lag + 1, 3), max(length * 2 // 3, 1))
 
     def of(self, target: int) -> np.ndarray:
-        origins = self.windows.origins(target, self.least_age)
-        return origins if len(origins) > FOLDS else self.windows.origins(target)
+        return self._by_target[target]
+
+    @cached_property
+    def _by_target(self) -> list[np.ndarray]:
+        aged = (self.windows.origins(target, self.least_age) for target in range(self.windows.shape.targets))
+        return [own if len(own) > FOLDS else self.windows.origins(target) for target, own in enumerate(aged)]
 
     def validation(self, target: int) -> np.ndarray:
         origins = self.of(target)

@@ -59,10 +59,5 @@ class Calibration:
         limits = np.vstack([limits, [(-np.inf, np.inf)] * predictions.shape[1]])
         return quantile * np.exp(self.spread.predict(columns.beside(Columns(predictions)), team, limits=limits))
 
-    def interval(self, predictions: np.ndarray, coverage: float) -> np.ndarray:
-        """Of one width for all rows. `predictions` has the outputs last; the result adds an axis of (lower, upper)."""
-        reach = self.quantile(coverage)
-        return np.stack([predictions - reach, predictions + reach], axis=-1)
-
     def _rank(self, coverage: float) -> float:
         return max(1, round((len(self.errors) + 1) * coverage, 9))

@@ -18,10 +18,15 @@ def prediction_columns(predicted: Predicted, targets: Sequence[str]) -> pd.DataF
         probabilities = dict(zip(names, predicted.outputs.astype(np.float32).T, strict=True))
         return pd.DataFrame({"prediction": predicted.labels} | probabilities)
     parts = _parts(predicted.outputs, predicted.bounds)
-    suffixes = [f"_{name}" for name in targets] if len(targets) > 1 else [""]
+    suffixes = target_suffixes(targets)
     return pd.DataFrame(
         {part + suffix: values[:, index] for index, suffix in enumerate(suffixes) for part, values in parts.items()}
     )
+
+
+def target_suffixes(targets: Sequence[str]) -> list[str]:
+    """What follows a column's name for each target."""
+    return [f"_{name}" for name in targets] if len(targets) > 1 else [""]
 
 
 def forecast_table(windows: Windows, future: Predicted, targets: Sequence[str]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from fastswarm.model.schema import Encoded
 from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.model.table_model import TableModel
-from fastswarm.notes import DatesStayText, FarRows, MissingFeatures, Note, UnseenCategories
+from fastswarm.notes import FarRows, MissingFeatures, Note, UnseenCategories
 from fastswarm.settings.reading import ReadSettings
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.tables.frames import beside
@@ -51,8 +51,7 @@ def _forecast(
     future = model.future(windows, Team(), coverage or model.calibration.default_coverage)
     table = forecast_table(windows, future, model.roles.targets)
     write_table(out, table)
-    notes = [note for note in reading.notes if not isinstance(note, DatesStayText)]
-    return Written(len(table), [*notes, *timeline.notes])
+    return Written(len(table), timeline.notes_after(reading.notes))
 
 
 def _predict(model: TableModel, data: Path, out: Path, settings: ReadSettings, coverage: float | None) -> Written:

@@ -10,13 +10,12 @@ from sklearn.base import clone
 
 from fastswarm.experiments.backtest import Backtest
 from fastswarm.experiments.evidence import MOST_POINTS
-from fastswarm.experiments.runs.columns import forecast_table, prediction_columns
+from fastswarm.experiments.runs.columns import forecast_table, prediction_columns, target_suffixes
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
 from fastswarm.experiments.runs.testing import mark_interrupted
 from fastswarm.experiments.series import Series
 from fastswarm.forecasting.banding import widened_for
 from fastswarm.forecasting.baselines import BASELINES
-from fastswarm.forecasting.seasons import find_seasons
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.predicted import Predicted
 from fastswarm.model.series.windows import Windows
@@ -78,12 +77,12 @@ def _fit(estimator: Any, series: Series) -> tuple[Any, Any]:
         return estimator, estimator
 
 
-def summary(series: Series, season: int | str) -> SeriesAccount:
-    """What was read. `season` is the setting."""
+def summary(series: Series, season: int) -> SeriesAccount:
+    """What was read."""
     timeline = series.timeline
     roles = timeline.roles
     return SeriesAccount(
-        season=find_seasons(timeline, season).steps,
+        season=season,
         step=timeline.dating.calendar.text() if timeline.dating else None,
         dates=list(timeline.dating.columns) if timeline.dating else [],
         past_inputs=list(roles.past_inputs),
@@ -154,7 +153,7 @@ def _track(
 def _backtest_table(backtest: Backtest, forecasts: Predicted, baselines: dict[str, Predicted]) -> pd.DataFrame:
     windows = backtest.windows
     targets = windows.timeline.roles.targets
-    suffixes = [f"_{name}" for name in targets] if len(targets) > 1 else [""]
+    suffixes = target_suffixes(targets)
 
     def named(prefix: str, values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values, columns=[prefix.replace(" ", "_") + suffix for suffix in suffixes])

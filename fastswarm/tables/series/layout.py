@@ -29,7 +29,7 @@ def lay_out(
     A model gives its `calendar`. Else it is found, with the user's `step` if there is one.
     """
     series = log.table.series
-    has_value = ~np.isnan(values[:, : len(log.roles.targets)]).all(axis=1)
+    has_value = _has_value(values, log)
     if not has_value.any():
         raise ValueError(f"column {log.roles.targets[0]!r} has no values")
     dating = None
@@ -56,6 +56,11 @@ def lay_out(
     return _on_steps(rows, log, dating, notes)
 
 
+def _has_value(values: np.ndarray, log: Log) -> np.ndarray:
+    """For each row, of any target."""
+    return ~np.isnan(values[:, : len(log.roles.targets)]).all(axis=1)
+
+
 def _dating(stamps: Stamps, calendar: Calendar, phases: np.ndarray) -> Dating:
     offsets = None
     if isinstance(stamps.zone, timezone):
@@ -69,7 +74,7 @@ def _without_copies(rows: pd.DataFrame, log: Log, sources: np.ndarray) -> tuple[
     assert log.stamps
     repeats = rows.index.duplicated()
     is_distinct = ~rows.reset_index(names=["series", "position"]).duplicated().to_numpy()
-    has_value = rows.iloc[:, : len(log.roles.targets)].notna().any(axis=1).to_numpy()
+    has_value = _has_value(rows.to_numpy(), log)
     clashes = rows.index[is_distinct & has_value].duplicated()
     if clashes.sum() > max(1, _MOST_REPEATS * len(rows)):
         first = log.stamps.text(sources[is_distinct & has_value][clashes.argmax()])
@@ -95,7 +100,7 @@ def _group_advice(log: Log) -> str:
 
 def _on_steps(rows: pd.DataFrame, log: Log, dating: Dating | None, notes: list[Note]) -> Timeline:
     series, positions = (rows.index.get_level_values(level).to_numpy() for level in range(2))
-    has_value = rows.iloc[:, : len(log.roles.targets)].notna().any(axis=1).to_numpy()
+    has_value = _has_value(rows.to_numpy(), log)
     observed = pd.Series(positions[has_value]).groupby(series[has_value]).agg(["min", "max", "size"])
     if (observed["max"] - observed["min"]).sum() > _MOST_STEPS_PER_ROW * observed["size"].sum():
         step = f" of {dating.calendar.step}" if dating else ""

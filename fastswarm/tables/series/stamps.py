@@ -206,17 +206,22 @@ def _in_clock(table: TypedFrame, names: Sequence[str]) -> _Found | None:
     return None
 
 
+def _direction(jumps: pd.Series) -> int:
+    """1 if the rows mostly go forward in time, and -1 if the newest come first."""
+    return 1 if (jumps > 0).sum() >= (jumps < 0).sum() else -1
+
+
 def _turns(times: pd.Series, series: np.ndarray, least: pd.Timedelta) -> np.ndarray:
     """How often a cycle has started over by each row: a jump against the rows' direction by more than `least`."""
     jumps = times.groupby(series).diff()
-    direction = 1 if (jumps > pd.Timedelta(0)).sum() >= (jumps < pd.Timedelta(0)).sum() else -1
+    direction = _direction(jumps / _DAY)
     is_turn = direction * jumps < -least
     turns = (direction * is_turn).groupby(series).cumsum()
     return (turns - turns.groupby(series).transform("min")).to_numpy()
 
 
 def _looks_like_time(column: pd.Series) -> bool:
-    """Many different texts that have several groups of digits, or eight in a row."""
+    """Many different texts that have three groups of digits, a clock, or a year and more digits."""
     texts = pd.Series(column.head(50 * _SAMPLE_ROWS).dropna().unique()[:_SAMPLE_ROWS]).astype("string")
     pattern = r"\d{1,4}\D{1,5}\d{1,2}\D{1,5}\d{1,4}|\d:\d\d|^(?:19|20)\d\d\D{1,3}\d"
     return len(texts) > 12 and texts.str.contains(pattern).mean() > 0.7
@@ -281,7 +286,7 @@ def _closing_midnights(local: np.ndarray, series: np.ndarray) -> np.ndarray:
         return np.zeros(len(local), bool)
     times = pd.Series(local).groupby(series)
     jumps = times.diff()
-    direction = 1 if (jumps > 0).sum() >= (jumps < 0).sum() else -1
+    direction = _direction(jumps)
     is_sorted = (direction * jumps[~is_midnight] < 0).mean() < 0.05
     row_before = (times.shift(direction) - local)[is_midnight].dropna()
     return is_midnight & bool(is_sorted and row_before.between(day / 2, day - 1).mean() > 0.8)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from fastswarm.notes import Note
+from fastswarm.notes import DatesStayText, Note
 from fastswarm.tables.frames import beside
 from fastswarm.tables.series.calendar import Calendar
 from fastswarm.tables.series.roles import Roles
@@ -90,6 +90,10 @@ class Timeline:
     def counts(self) -> np.ndarray:
         """Of the values [series][column]."""
         return np.add.reduceat(~np.isnan(self.values), self.starts[:-1])
+
+    def notes_after(self, of_reading: list[Note]) -> list[Note]:
+        """Those of its file, and then its own. Dates that the reader left as text have been read or are not used."""
+        return [*(note for note in of_reading if not isinstance(note, DatesStayText)), *self.notes]
 
     def times(self, series: np.ndarray, ages: np.ndarray) -> pd.Index:
         """Dates, or else rows from 1; also past the end."""
