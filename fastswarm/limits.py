@@ -10,6 +10,8 @@ MAX_MARQUARDT_WEIGHTS = 3000
 MAX_SEASON = 1500  # steps
 MAX_SERIES_INPUTS = 500  # past and known, after encoding
 MAX_SERIES_TARGETS = 200
+MAX_CHANNELS = 200  # of a recording
+MAX_FILES = 100_000
 MAX_ROWS = 2**31 - 1
 
 

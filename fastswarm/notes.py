@@ -32,10 +32,22 @@ class Unused(Enum):
     COUNTER = auto()
     CONSTANT = auto()
     TEXT = auto()
+    PLACE = auto()
+    ORDER = auto()
+    BY_ITS_HISTORY = auto()
+    CLASS_AGAIN = auto()
+    LIFE_AGAIN = auto()
 
     @property
     def was_asked_for(self) -> bool:
-        return self in {Unused.DROPPED, Unused.GROUP, Unused.NOT_CHOSEN}
+        return self in {
+            Unused.DROPPED,
+            Unused.GROUP,
+            Unused.NOT_CHOSEN,
+            Unused.PLACE,
+            Unused.ORDER,
+            Unused.BY_ITS_HISTORY,
+        }
 
 
 class Note:
@@ -83,6 +95,12 @@ class OfTestFile(Note):
 
 
 @dataclass(frozen=True)
+class OfFile(Note):
+    name: str
+    note: Note
+
+
+@dataclass(frozen=True)
 class LookAlikes(Note):
     usual: Mapping[str, str]  # for each rare label
     counts: Mapping[str, int]
@@ -124,6 +142,75 @@ class LastRows(Note):
 @dataclass(frozen=True)
 class Copies(Note):
     count: int
+
+
+@dataclass(frozen=True)
+class WholeFiles(Note):
+    pass
+
+
+@dataclass(frozen=True)
+class WindowsHeldOut(Note):
+    """How many recordings are held out whole or not at all, and how many are cut."""
+
+    whole: int
+    cut: int
+
+
+@dataclass(frozen=True)
+class Resampled(Note):
+    recordings: Sequence[str]
+    rate: float
+
+
+@dataclass(frozen=True)
+class AssumedRate(Note):
+    recordings: Sequence[str]
+    rate: float
+
+
+@dataclass(frozen=True)
+class TooShort(Note):
+    recordings: Sequence[str]
+    window: int
+
+
+@dataclass(frozen=True)
+class IncompleteWindows(Note):
+    count: int
+
+
+@dataclass(frozen=True)
+class MixedWindows(Note):
+    count: int
+
+
+@dataclass(frozen=True)
+class RunToFailure(Note):
+    machines: int
+    order: str | None  # the column in whose units lives are counted
+    in_days: bool
+
+
+@dataclass(frozen=True)
+class OperatingConditions(Note):
+    column: str
+    count: int
+
+
+@dataclass(frozen=True)
+class EndOfEachLog(Note):
+    pass
+
+
+@dataclass(frozen=True)
+class LateStarts(Note):
+    machines: int
+
+
+@dataclass(frozen=True)
+class NoGroup(Note):
+    column: str
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,11 @@ UNUSED = {
     Unused.COUNTER: "a row counter",
     Unused.CONSTANT: "constant",
     Unused.TEXT: "text",
+    Unused.PLACE: "the window's place",
+    Unused.ORDER: "the order",
+    Unused.BY_ITS_HISTORY: "replaced by its level, trend and drift",
+    Unused.CLASS_AGAIN: "the class again",
+    Unused.LIFE_AGAIN: "the remaining life again",
 }
 _NOT_DATA = {
     NotData.ABOVE_TABLE: "above the table",
@@ -35,6 +40,10 @@ _NOT_DATA = {
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def reasons_text(reasons: Iterable[tuple[str, Unused]]) -> str:
@@ -118,6 +127,31 @@ def _last_rows(note: notes.LastRows) -> str:
     )
 
 
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_EXAMPLES:,} more" if len(names) > _MOST_EXAMPLES else ""
+    return ", ".join(names[:_MOST_EXAMPLES]) + more
+
+
+def _windows_held_out(note: notes.WindowsHeldOut) -> str:
+    whole = "whole recordings are held out: the score shows how the model does on new recordings made like these"
+    ends = (
+        "the score shows that the model recognises the same recordings later on, "
+        "not that it works on another machine, load or day; test that with --test"
+    )
+    if not note.cut:
+        return whole
+    if note.whole:
+        return (
+            f"{note.cut:,} recordings are the only ones of their class, so a stretch of each is held out; there {ends}"
+        )
+    return f"a stretch of each recording is held out, clear of the training windows; {ends}"
+
+
+def _run_to_failure(note: notes.RunToFailure) -> str:
+    unit = "days" if note.in_days else f"units of {note.order!r}" if note.order else "rows"
+    return f"each of {counted(note.machines, 'machine')} is taken to have failed at its last row; lives are in {unit}"
+
+
 _NOTES: dict[type[Note], Callable[[Any], str]] = {
     notes.LeftOut: _left_out,
     notes.SkippedVariables: lambda note: (
@@ -130,6 +164,7 @@ _NOTES: dict[type[Note], Callable[[Any], str]] = {
         f"not used as features: {reasons_text(note.reasons.items())} (--features overrides this)"
     ),
     notes.OfTestFile: lambda note: f"test file: {say(note.note)}",
+    notes.OfFile: lambda note: f"{note.name}: {say(note.note)}",
     notes.LookAlikes: _look_alikes,
     notes.Leak: lambda note: (
         f"feature {note.feature!r} all but equals the target {note.target!r}; if it is not known beforehand, --drop it"
@@ -142,6 +177,29 @@ _NOTES: dict[type[Note], Callable[[Any], str]] = {
     notes.Copies: lambda note: (
         f"{_rows(note.count, 'is a copy', 'are copies')} of an earlier row; copies stay on one side of every split"
     ),
+    notes.WholeFiles: lambda note: (
+        "each class has several files, so whole files are held out (--split random overrides this)"
+    ),
+    notes.WindowsHeldOut: _windows_held_out,
+    notes.Resampled: lambda note: f"resampled to {note.rate:g} Hz: {_listed(note.recordings)}",
+    notes.AssumedRate: lambda note: (
+        f"taken to be sampled at {note.rate:g} Hz, since no rate is shown (--rate gives it): {_listed(note.recordings)}"
+    ),
+    notes.TooShort: lambda note: (
+        f"left out, with no whole window of {note.window:,} samples: {_listed(note.recordings)}"
+    ),
+    notes.IncompleteWindows: lambda note: f"left out {counted(note.count, 'window')} with missing samples",
+    notes.MixedWindows: lambda note: f"left out {counted(note.count, 'window')} whose target changes or is missing",
+    notes.RunToFailure: _run_to_failure,
+    notes.OperatingConditions: lambda note: (
+        f"{note.column!r} shows {note.count} operating conditions; readings are measured against their condition's mean"
+    ),
+    notes.EndOfEachLog: lambda note: "there are too few machines to hold one out, so the end of each log is held out",
+    notes.LateStarts: lambda note: (
+        f"{counted(note.machines, 'log')} began later in life than the training logs did, "
+        "which hides the drift so far; give each machine's whole history"
+    ),
+    notes.NoGroup: lambda note: f"there is no column {note.column!r}, so each file is taken as one machine",
     notes.SortedByTime: lambda note: "the rows were not in time order, and were sorted",
     notes.AveragedTimes: lambda note: f"{note.count:,} repeated timestamps were averaged, the first at {note.first}",
     notes.MissingSteps: lambda note: (

@@ -31,7 +31,7 @@ def _finish(table: Any, text: str, errors: list[str], as_json: bool) -> int:
 
 @options.settings(*_SCHEMAS, without=_PER_RUN)
 @click.command(cls=options.Command)
-@click.argument("data", type=options.FILE, nargs=-1, required=True)
+@click.argument("data", type=options.DATA, nargs=-1, required=True)
 @click.option(
     "--methods",
     default=",".join(DEFAULT_METHODS),
@@ -42,23 +42,28 @@ def _finish(table: Any, text: str, errors: list[str], as_json: bool) -> int:
 @options.as_json
 @options.quiet
 def compare(data: tuple[Path, ...], methods: str, out: Path, as_json: bool, quiet: bool, **values: Any) -> int:
-    """Compare methods over seeds, with equal evaluations and paired tests. With --horizon, DATA is a series."""
+    """Compare methods over seeds, with equal evaluations and paired tests. With --horizon, DATA is a series.
+
+    Each file is a table of its own, unless --label-from, --window or --history makes one of them all.
+    """
     runs = fastswarm.compare(list(data), methods, out=out, verbose=not quiet, **options.given(values))
     return _finish(runs, f"{runs.attrs.get('text', '')}\n\nResults are in {out}", list(runs["error"].dropna()), as_json)
 
 
 @options.settings(*_SCHEMAS, without=[*_PER_RUN, "splits", "k_fold", "repeat"])
 @click.command(cls=options.Command)
-@click.argument("data", type=options.FILE)
+@click.argument("data", type=options.DATA, nargs=-1, required=True)
 @click.option("--setting", default="hidden_layer_sizes", show_default=True, help="The setting to scan.")
 @click.option("--values", "listed", help="Its values, separated by commas, or by ; if a value has commas.")
 @_out("fastswarm-sweep")
 @options.as_json
 @options.quiet
-def sweep(data: Path, setting: str, listed: str | None, out: Path, as_json: bool, quiet: bool, **values: Any) -> int:
+def sweep(
+    data: tuple[Path, ...], setting: str, listed: str | None, out: Path, as_json: bool, quiet: bool, **values: Any
+) -> int:
     """Scan hidden widths, or any setting, and choose on validation rows. It runs 5 seeds unless told otherwise."""
     tried = listed and listed.strip(";").split(";" if ";" in listed else ",")
-    table = fastswarm.sweep(data, setting, tried, out=out, verbose=not quiet, **options.given(values))
+    table = fastswarm.sweep(list(data), setting, tried, out=out, verbose=not quiet, **options.given(values))
     return _finish(table, f"{table.attrs['text']}\n\nResults are in {out}", table.attrs["errors"], as_json)
 
 

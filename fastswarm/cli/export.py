@@ -18,6 +18,16 @@ def command(model: Path, to: str, out: Path | None, coverage: float | None, over
     options.require_new(out, overwrite, [model])
     from fastswarm.model.export.formats import write_export
     from fastswarm.model.file import read_model
+    from fastswarm.model.table_model import TableModel
 
-    write_export(read_model(model).model, out, to, coverage)
-    options.show({"out": out}, f"Wrote {out}", as_json)
+    fitted = read_model(model).model
+    write_export(fitted, out, to, coverage)
+    result: dict[str, object] = {"out": out}
+    text = f"Wrote {out}"
+    if isinstance(fitted, TableModel) and fitted.derivation:
+        result["features"] = names = [feature.name for feature in fitted.schema.used]
+        text += (
+            f"\nIt takes {len(names):,} features of {fitted.derivation.raw_data}, not the raw data itself. "
+            f"`fastswarm features --model` makes them:\n{', '.join(names)}"
+        )
+    options.show(result, text, as_json)

@@ -14,6 +14,7 @@ from fastswarm.settings.reading import DataSettings
 def command(**values: Any) -> int:
     """Split a table, train a model, and score it on the test rows.
 
+    DATA is a file, or several, or a folder of them. With --window they are recordings, and each file is a class.
     Columns go by name, by number from 1 (-1 is the last), or as a range such as 3-7.
     """
     return runs.run_command(ClassifierSettings, False, values)

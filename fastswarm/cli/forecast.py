@@ -3,14 +3,15 @@ from typing import Any
 import click
 
 from fastswarm.cli import options, runs
-from fastswarm.settings.experiments import ModelChoice
-from fastswarm.settings.reading import DataSettings
+from fastswarm.settings.experiments import ModelChoice, names_of
+from fastswarm.settings.reading import ColumnSettings, DataSettings, SensorSettings
 from fastswarm.settings.variants import ForecastSettings
 
 _FOR_TABLES = "model features task split test test_part bins folds shuffle reduction reduced_features"
+_FOR_SENSORS = names_of(SensorSettings) - names_of(ColumnSettings)
 
 
-@options.settings(ModelChoice, DataSettings, ForecastSettings, without=_FOR_TABLES.split())
+@options.settings(ModelChoice, DataSettings, ForecastSettings, without=[*_FOR_TABLES.split(), *_FOR_SENSORS])
 @click.command("forecast", cls=options.Command)
 @runs.shared_options
 def command(**values: Any) -> int:

@@ -10,20 +10,21 @@ from fastswarm.settings.reading import DataSettings
 
 @options.settings(DataSettings, without=["test_fraction", "test", "test_part"])
 @click.command("inspect", cls=options.Command)
-@click.argument("data", type=options.FILE)
+@click.argument("data", type=options.DATA, nargs=-1, required=True)
 @options.as_json
-def command(data: Path, as_json: bool, **values: Any) -> None:
-    """Show how a file is read, and what to check before training on it."""
+def command(data: tuple[Path, ...], as_json: bool, **values: Any) -> None:
+    """Show how DATA is read, and what to check before training on it."""
     settings = DataSettings(**options.given(values, DataSettings))
     import pandas as pd
 
     from fastswarm.report.page import Page
+    from fastswarm.tables.gathering import gather
     from fastswarm.tables.inspection import inspect_table
-    from fastswarm.tables.reading.source import Source
     from fastswarm.wording import worded
 
-    reading = Source(data, settings).read()
-    found = inspect_table(reading, settings)
+    gathered = gather(data, settings)
+    reading = gathered.reading
+    found = inspect_table(gathered, settings)
     dataset = found.dataset
     columns = [asdict(column) for column in found.columns]
     remarks = {

@@ -16,6 +16,7 @@ INTERRUPTED = 130  # the exit status
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+DATA = click.Path(exists=True, path_type=Path)  # a folder stands for its files
 _ALIASES = {
     "random_state": ["--seed"],
     "hidden_layer_sizes": ["--hidden"],
@@ -25,6 +26,7 @@ _ALIASES = {
 _HEADINGS = {
     "ReadSettings": "Reading",
     "ColumnSettings": "Columns",
+    "SensorSettings": "Several files, recordings and logs",
     "DataSettings": "Task and split",
     "Scoring": "Task and split",
     "SwarmSettings": "Optimiser",

@@ -24,7 +24,7 @@ def shared_options(function: Any) -> Any:
         options.figures,
         click.option("--config", type=options.FILE, help="Repeat the run of this run.json; other options override it."),
         click.option("--out", type=click.Path(path_type=Path), help="Folder for the results [default: fastswarm-run]."),
-        click.argument("data", type=options.FILE, required=False),
+        click.argument("data", type=options.DATA, nargs=-1),
     ):
         function = decorate(function)
     return function

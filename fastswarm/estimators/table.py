@@ -10,10 +10,13 @@ from sklearn.utils import check_consistent_length
 
 from fastswarm.estimators.base import SwarmEstimator
 from fastswarm.estimators.inputs import as_table
+from fastswarm.estimators.raw import as_features, read_raw
+from fastswarm.files import StrPath
 from fastswarm.model.head import Head
 from fastswarm.model.rows import Rows
 from fastswarm.model.schema import Encoded, Features, Schema
 from fastswarm.model.table_model import TableModel, Target
+from fastswarm.settings.reading import DataSettings
 from fastswarm.settings.seeds import resolve_seed
 from fastswarm.tables.frames import Provenance
 from fastswarm.tables.probe import Probe
@@ -37,6 +40,12 @@ class TableEstimator(SwarmEstimator[TableModel]):
         tags.input_tags.allow_nan = True
         return tags
 
+    def read_table(self, path: StrPath, **settings: Any) -> pd.DataFrame:
+        """New rows, read as the training rows were; or a raw recording or log, with the features that it gives."""
+        if self.model_.derivation:
+            return read_raw(self.model_, path, DataSettings(**DataSettings.read(settings)))
+        return super().read_table(path, **settings)
+
     def predict(self, X: Any) -> np.ndarray:
         return self.model_.predictions(self.model_.outputs(self._new_rows(X), self._team()))
 
@@ -51,7 +60,7 @@ class TableEstimator(SwarmEstimator[TableModel]):
     def encode(self, X: Any) -> Encoded:
         """X as the model's numeric columns."""
         schema = self.model_.schema
-        table = as_table(X, self)
+        table = as_table(as_features(self.model_, X, self.n_jobs), self)
         if isinstance(table, np.ndarray) and table.shape[1] != self.n_features_in_:
             expected = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
             raise ValueError(f"X has {table.shape[1]} features, but {expected}")

@@ -35,9 +35,7 @@ def make_estimator(model: str, recipe: str, parameters: Mapping[str, Any], data:
 
 def fit_rows(estimator: Any, dataset: Dataset, rows: np.ndarray) -> Any:
     """`estimator` is one of ours, or a `Reference`."""
-    if dataset.times is not None:
-        rows = rows[np.argsort(dataset.times[rows], kind="stable")]
-    groups = None if dataset.groups is None else dataset.groups[rows]
+    rows, groups = dataset.for_a_fit(rows)
     features = dataset.features.iloc[rows]
     Provenance(has_roles=True).attach(features, {})
     return estimator.fit(features, dataset.y.iloc[rows], groups=groups)

@@ -8,7 +8,6 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from fastswarm.files import StrPath
 from fastswarm.model.series.history import History, read_history
 from fastswarm.notes import Note, Unused
 from fastswarm.settings.experiments import names_of
@@ -18,6 +17,7 @@ from fastswarm.tables.columns import ColumnKind
 from fastswarm.tables.counters import is_id_name
 from fastswarm.tables.dataset import fingerprint
 from fastswarm.tables.names import find_columns
+from fastswarm.tables.parts import Given, list_parts
 from fastswarm.tables.reading.source import Source
 from fastswarm.tables.series.log import as_frame
 from fastswarm.tables.series.roles import why_no_target
@@ -68,7 +68,7 @@ class Series:
         return replace(self, history=self.history._replace(timeline=self.timeline.without_last(self.test_steps)))
 
 
-def load_series(data: StrPath | pd.DataFrame, settings: DataSettings, parameters: Mapping[str, Any]) -> Series:
+def load_series(data: Given, settings: DataSettings, parameters: Mapping[str, Any]) -> Series:
     for name, default, *_ in settings.declarations():
         if name not in _DATA_SETTINGS and getattr(settings, name) != default:
             raise ValueError(f"{name!r} does not apply to forecasts")
@@ -77,7 +77,10 @@ def load_series(data: StrPath | pd.DataFrame, settings: DataSettings, parameters
     if isinstance(data, pd.DataFrame) and isinstance(data.index, pd.DatetimeIndex | pd.PeriodIndex | pd.MultiIndex):
         data = data.reset_index()
     labels = (settings.group,) if settings.group else ()  # so that 007 stays 007
-    reading = Source(data, replace(settings, categorical=settings.categorical + labels)).read()
+    part, *others = list_parts(data, None)
+    if others:
+        raise ValueError("a forecast takes one file; put many series in it, and pass --group")
+    reading = Source(part.data, replace(settings, categorical=settings.categorical + labels)).read()
     frame = as_frame(reading.frame).drop(columns=find_columns(settings.drop, list(reading.frame.columns)))
     given = {name: parameters[name] for name in READ_WITH_THE_DATA if name in parameters}
     given |= {"group": settings.group, "day_first": settings.day_first, "date_format": settings.date_format}

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import msgspec
@@ -28,6 +28,8 @@ from fastswarm.model.series.taps import Taps
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.model.table_model import TableModel, Target
 from fastswarm.registry import HEADS, LAYERS
+from fastswarm.tables.sensors.history import History
+from fastswarm.tables.sensors.windowing import Windowing
 from fastswarm.tables.series.calendar import Calendar
 
 FORMAT = "fastswarm-model"
@@ -60,6 +62,8 @@ class _TableEntry:
     logarithmic: tuple[int, ...] = ()
     spread: _MemberEntry | None = None
     classes: list[Any] | None = None  # labels that are Python objects, which an array cannot hold without pickle
+    windowing: Windowing | None = None
+    history: History | None = None
 
 
 @dataclass(frozen=True)
@@ -142,14 +146,20 @@ def _store_table(model: TableModel, arrays: dict[str, Any]) -> _TableEntry:
     arrays["ranges"] = model.ranges
     if model.guard:
         arrays |= asdict(model.guard)
+    entry = _TableEntry(
+        target.names,
+        target.flat,
+        windowing=model.derivation if isinstance(model.derivation, Windowing) else None,
+        history=model.derivation if isinstance(model.derivation, History) else None,
+    )
     if target.classes is None:
         spread = model.calibration.spread
-        entry = _store_member(spread.members[0], "spread", "spread", arrays) if spread else None
-        return _TableEntry(target.names, target.flat, model.committee.logarithmic, entry)
+        stored = _store_member(spread.members[0], "spread", "spread", arrays) if spread else None
+        return replace(entry, logarithmic=model.committee.logarithmic, spread=stored)
     if target.classes.dtype.kind in "OT":
-        return _TableEntry(target.names, target.flat, classes=target.classes.tolist())
+        return replace(entry, classes=target.classes.tolist())
     arrays["classes"] = target.classes
-    return _TableEntry(target.names, target.flat)
+    return entry
 
 
 def _store_series(model: SeriesModel, arrays: dict[str, Any]) -> _SeriesEntry:
@@ -222,7 +232,16 @@ def _build(header: _Header, arrays: Arrays) -> SavedModel:
         classes = arrays.get("classes") if table.classes is None else np.array(table.classes, object)
         target = Target(table.target_names, classes, table.flat)
         guard = Guard(arrays["target_ranges"], arrays["target_limits"]) if "target_ranges" in arrays else None
-        model = TableModel(header.schema, target, arrays["ranges"], committee, calibration, record, guard)
+        model = TableModel(
+            header.schema,
+            target,
+            arrays["ranges"],
+            committee,
+            calibration,
+            record,
+            guard,
+            table.windowing or table.history,
+        )
     else:
         raise ValueError("it is neither of a table nor of a series")
     return SavedModel(model, header.estimator, header.parameters)

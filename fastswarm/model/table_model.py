@@ -1,6 +1,6 @@
 """The fitted model of a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,10 @@ from fastswarm.model.committee import Committee
 from fastswarm.model.guard import FEATURE_MARGIN, WILD_MARGIN, Guard, widened
 from fastswarm.model.record import FitRecord
 from fastswarm.model.schema import Encoded, FeatureKind, Schema
+from fastswarm.tables.columns import ColumnKind
 from fastswarm.tables.expectation import Expectation
+from fastswarm.tables.sensors.derivation import Derivation
+from fastswarm.tables.sensors.history import History
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class TableModel:
     calibration: Calibration
     record: FitRecord
     guard: Guard | None = None  # files of format version 1 have none
+    derivation: Derivation | None = None  # if its features are made from raw data
 
     def __post_init__(self) -> None:
         """The parts may come from a file."""
@@ -47,6 +51,8 @@ class TableModel:
             raise ValueError("the intervals and the targets do not agree")
         if self.guard and len(self.guard.target_spans) != (0 if classes else head.outputs):
             raise ValueError("the limits and the targets do not agree")
+        if self.derivation and not set(self.derivation.names) <= {feature.name for feature in self.schema.features}:
+            raise ValueError("the features and their derivation do not agree")
 
     @property
     def task(self) -> str:
@@ -54,7 +60,18 @@ class TableModel:
 
     @property
     def expectation(self) -> Expectation:
-        return self.schema.expectation(self.target.names)
+        """With a history, of the raw log. Its group may be missing, if it is one machine's."""
+        expected = self.schema.expectation(self.target.names)
+        history = self.derivation
+        if not isinstance(history, History):
+            return expected
+        kinds = {name: kind for name, kind in expected.kinds.items() if name not in history.names}
+        kinds |= dict.fromkeys(history.sensors, ColumnKind.NUMBER)
+        if history.order:
+            kinds[history.order] = history.order_kind
+        elif history.group:  # nothing else would show that a file holds several machines
+            kinds[history.group] = ColumnKind.LABELS
+        return replace(expected, kinds=kinds, orders=expected.orders[-2:])
 
     def outputs(self, rows: Encoded, team: Team) -> np.ndarray:
         """[row][output]: the targets in their own units, or the classes' probabilities."""

@@ -14,6 +14,7 @@ _STOPS = {Stop.INTERRUPT: "was interrupted", Stop.MAX_TIME: "ran out of time"}
 _UNSHUFFLED_ROWS = {
     SplitKind.ORDERED: "The later rows",
     SplitKind.GROUPED: "The held-out groups",
+    SplitKind.WINDOWS: "The held-out windows",
     SplitKind.OWN: "Your test rows",
 }
 _MODEL_BASELINES = {"linear", "ridge autoregression"}
@@ -141,7 +142,8 @@ def _no_gain(report: RunReport) -> Iterator[Finding]:
 
 def _far_outside(report: RunReport) -> Iterator[Finding]:
     if lines := report.far_outside:
-        yield Finding(
-            f"Test rows far outside the training range may sway the metrics: {len(lines):,}, from line {lines[0]}.",
-            "Check them for typing errors; leave one out with --skip-lines.",
-        )
+        found = f"Test rows far outside the training range may sway the metrics: {len(lines):,}, from line {lines[0]}"
+        if report.has_own_lines:
+            yield Finding(f"{found}.", "Check them for typing errors; leave one out with --skip-lines.")
+        else:
+            yield Finding(f"{found} of predictions.csv.", "Check the raw data there.")

@@ -31,6 +31,11 @@ def cell_text(value: Any) -> str:
     return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
+def table_text(table: pd.DataFrame, most_rows: int | None = None, index: bool = True) -> str:
+    with pd.option_context("display.unicode.east_asian_width", True):
+        return table.map(cell_text).to_string(max_rows=most_rows, max_cols=30, index=index)
+
+
 @dataclass
 class Section:
     title: str
@@ -59,10 +64,7 @@ class Page:
         blocks = []
         for section in self.sections:
             if not section.folded and (section.lines or section.tables):
-                with pd.option_context("display.unicode.east_asian_width", True):
-                    tables = [
-                        table.map(cell_text).to_string(max_rows=most_rows, max_cols=30) for table in section.tables
-                    ]
+                tables = [table_text(table, most_rows) for table in section.tables]
                 blocks.append("\n".join([f"{section.title}:", *section.lines, *tables]))
         return "\n\n".join(blocks)
 

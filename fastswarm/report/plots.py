@@ -10,13 +10,14 @@ from matplotlib.ticker import MaxNLocator
 
 from fastswarm.report.curves import roc_curves
 from fastswarm.report.fonts import literal, short
-from fastswarm.report.records import RocCurve
+from fastswarm.report.records import Life, RocCurve, SignalAccount
 
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#8c6d31", "#7b3294", "#999999"]
 _BLUE = COLOURS[0]
 _ORANGE = COLOURS[1]
 _GREY = "#777777"
 _MOST_LABELS = 30
+_MOST_DECIBELS = 60
 
 
 def _axes(ax: Axes | None, x_label: str, y_label: str) -> Axes:
@@ -164,6 +165,50 @@ def importance(rises: Any, measure: str = "error", ax: Axes | None = None) -> Ax
     largest = pd.Series(rises).nlargest(15).iloc[::-1]
     ax.barh(range(len(largest)), largest, color=_BLUE)
     _name_ticks(ax.yaxis, list(largest.index))
+    return ax
+
+
+def _stacked(ax: Axes, x: np.ndarray, curves: Sequence[np.ndarray], labels: Sequence[str]) -> Axes:
+    """Each curve in a strip of height 1, the first at the top."""
+    for place, curve in enumerate(curves):
+        ax.plot(x, place - 0.9 * curve, color=COLOURS[place % len(COLOURS)], linewidth=0.5)
+    _name_ticks(ax.yaxis, labels)
+    ax.set(xlim=(x[0], x[-1]), ylim=(len(curves) - 0.4, -0.6))
+    return ax
+
+
+def waveforms(signals: SignalAccount, ax: Axes | None = None) -> Axes:
+    """Each on its own scale."""
+    ax = _axes(ax, "Time (ms)" if signals.rate else "Sample", "")
+    waves = np.array([own.waveform for own in signals.classes])
+    times = np.arange(waves.shape[1]) * (1000 / signals.rate if signals.rate else 1)
+    ax.secondary_yaxis("right").set_ticks(range(len(waves)), [f"{wave.std():.3g}" for wave in waves])
+    curves = [wave / (2 * np.abs(wave).max() or 1) for wave in waves]
+    return _stacked(ax, times, curves, [own.label for own in signals.classes])
+
+
+def spectra(signals: SignalAccount, ax: Axes | None = None) -> Axes:
+    """In decibels, all on one scale."""
+    levels = np.array([own.spectrum for own in signals.classes])
+    top = levels.max()
+    depth = min(top - levels.min(), _MOST_DECIBELS) or 1
+    ax = _axes(
+        ax, "Frequency (Hz)" if signals.rate else "Cycles per window", f"Power, over {depth:.0f} dB in each strip"
+    )
+    frequencies = np.linspace(0, (signals.rate or signals.window) / 2, levels.shape[1] + 1)[1:]
+    curves = list(np.maximum((levels - top) / depth, -1) + 0.5)
+    return _stacked(ax, frequencies, curves, [own.label for own in signals.classes])
+
+
+def remaining_life(life: Life, ax: Axes | None = None) -> Axes:
+    ax = _axes(ax, "Age", "Remaining life")
+    drawn: dict[str, Any] = {
+        "true": ax.plot(life.age, life.true, color=_BLUE, linewidth=1.2)[0],
+        "predicted": ax.plot(life.age, life.prediction, color=_ORANGE, linewidth=1.2)[0],
+    }
+    if life.lower:
+        drawn["90% interval"] = ax.fill_between(life.age, life.lower, life.upper, color=_ORANGE, alpha=0.25, lw=0)
+    _legend(ax, list(drawn.values()), list(drawn))
     return ax
 
 

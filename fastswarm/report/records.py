@@ -9,6 +9,7 @@ import msgspec
 from fastswarm.files import read_record, to_json, write_text
 from fastswarm.model.facts import FitFacts
 from fastswarm.report.scores import Metrics, Scores
+from fastswarm.tables.sensors.windowing import ClassSignal
 from fastswarm.tables.splits import SplitKind
 
 RUN_FORMAT_VERSION = 1
@@ -72,6 +73,27 @@ class SkewCost:
 
 
 @dataclass(frozen=True)
+class SignalAccount:
+    window: int
+    step: int
+    rate: float | None
+    channels: list[str]
+    classes: list[ClassSignal]  # a few, to draw
+
+
+@dataclass(frozen=True)
+class Life:
+    """One machine's remaining life."""
+
+    machine: str
+    age: list[float]
+    true: list[float]
+    prediction: list[float]
+    lower: list[float]
+    upper: list[float]
+
+
+@dataclass(frozen=True)
 class SeriesAccount:
     """Runs before 0.3.0 have only the season, the step and the lags."""
 
@@ -131,13 +153,17 @@ class RunReport:
     findings: list[Finding] = field(default_factory=list)
     # Of a table
     split: SplitAccount | None = None  # runs before 0.3.0 have none
+    split_meaning: str = ""  # what a score on windows can show
     by_fold: list[Metrics] = field(default_factory=list)  # of a cross-validation, whose pooled rows are the "test"
     linear_on_training: Metrics = field(default_factory=dict)
     far_outside: list[int] = field(default_factory=list)  # lines of the test rows
+    has_own_lines: bool = True  # whether those are the data's, and not those of predictions.csv
     importance: dict[str, float] = field(default_factory=dict)
     sample: Sample | None = None
     roc: dict[str, RocCurve] = field(default_factory=dict)
     skew_cost: SkewCost | None = None
+    signals: SignalAccount | None = None
+    lives: list[Life] = field(default_factory=list)  # a few, to draw
     # Of a series
     series: SeriesAccount | None = None
     by_step: dict[str, list[float]] = field(default_factory=dict)  # each forecast's RMSE

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.report.page import Page, Section
-from fastswarm.report.records import MOST_DRAWN, RunReport, SeriesAccount, SplitAccount, TrackAccount
+from fastswarm.report.records import MOST_DRAWN, Life, RunReport, SeriesAccount, SplitAccount, TrackAccount
 from fastswarm.report.scores import METRIC_NAMES, WHY_UNDEFINED, Metrics
 from fastswarm.wording import counted
 
@@ -23,8 +23,8 @@ _TARGET_FIGURES = {
 _SUFFIXES = ["", *(f"_{number + 1}" for number in range(MOST_DRAWN))]
 FIGURE_NAMES = [
     *["convergence", "diversity", "training_loss", "importance", "confusion_matrix", "class_scores", "roc"],
-    "error_by_step",
-    *(name + suffix for name in [*_TARGET_FIGURES, "backtest", "forecast"] for suffix in _SUFFIXES),
+    *["error_by_step", "waveforms", "spectra"],
+    *(name + suffix for name in [*_TARGET_FIGURES, "backtest", "forecast", "life"] for suffix in _SUFFIXES),
 ]
 
 
@@ -35,6 +35,8 @@ def run_page(report: RunReport) -> Page:
     )
     page.section("Findings", *(f"{found.finding} {found.remedy}" for found in report.findings))
     _scores(page.section("Metrics"), report)
+    _recordings(page, report)
+    _lives(page, report)
     _regression(page, report)
     _classification(page, report)
     _forecast(page, report)
@@ -76,7 +78,7 @@ def _scores(section: Section, report: RunReport) -> None:
     if report.by_fold:
         own["test: deviation over folds"] = pd.DataFrame(report.by_fold, dtype=float).std().to_dict()
     if report.split:
-        section.lines.append(_seen_text(report, report.split))
+        section.lines += filter(None, [_seen_text(report, report.split), report.split_meaning])
     section.tables.append(_metric_table(own | others))
     for key in dict.fromkeys(key for scores in report.metrics.values() for key in scores.undefined):
         section.lines.append(f"{METRIC_NAMES.get(key, key.capitalize())} is undefined where {WHY_UNDEFINED[key]}.")
@@ -87,6 +89,32 @@ def _scores(section: Section, report: RunReport) -> None:
 def _importance(section: Section, report: RunReport, measure: str) -> None:
     if rises := report.importance:
         section.figure("importance", "Permutation importance", lambda plots, ax: plots.importance(rises, measure, ax))
+
+
+def _recordings(page: Page, report: RunReport) -> None:
+    if not (signals := report.signals):
+        return
+    rate = f"at {signals.rate:g} Hz" if signals.rate else "of an unknown rate, so frequencies are in cycles per window"
+    channels = counted(len(signals.channels), "channel")
+    section = page.section(
+        "Recordings", f"{channels} {rate}; windows of {signals.window:,} samples, every {signals.step:,}."
+    )
+    if signals.classes:
+        section.figure(
+            "waveforms", "A window of each class, with its RMS", lambda plots, ax: plots.waveforms(signals, ax)
+        )
+        section.figure("spectra", "Each class's mean spectrum", lambda plots, ax: plots.spectra(signals, ax))
+
+
+def _lives(page: Page, report: RunReport) -> None:
+    section = page.section("Remaining life")
+    side = "Test" if report.rows.test else "Training"
+
+    def draw(life: Life, plots: Any, ax: Any) -> None:
+        plots.remaining_life(life, ax)
+
+    for number, life in enumerate(report.lives, 1):
+        section.figure(f"life_{number}", f"{side} machine {life.machine}", partial(draw, life))
 
 
 def _regression(page: Page, report: RunReport) -> None:

@@ -5,7 +5,19 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from fastswarm.settings.kinds import AUTO, FLAG, NONE, Declared, Kind, integer, number, one_of, setting
+from fastswarm.settings.kinds import (
+    AUTO,
+    FLAG,
+    NONE,
+    POSITIVE,
+    Declared,
+    Kind,
+    integer,
+    number,
+    one_of,
+    setting,
+    several,
+)
 
 _MOST_SKIPPED_LINES = 1_000_000
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "whitespace": " "}
@@ -55,12 +67,16 @@ _LINES = Kind(f"up to {_MOST_SKIPPED_LINES:,} line numbers, with ranges such as 
 TEXT = Kind("text", _read_text)
 DATE_FORMAT = NONE | Kind("strftime codes such as %d.%m.%y %Hh%M", _read_date_format)
 TEXTS = Kind("text, or a list of it", _read_texts)  # on the command line, an option that may be repeated
+WINDOW = integer(16, 2**22)
+HALF_LIVES = several(number(0.1), "2 to 8 numbers such as 3,12", 2, 8)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ReadSettings(Declared):
     sheet: str | None = setting(None, NONE | TEXT, "Workbook sheet, by name or by number from 1.")
-    variable: str | None = setting(None, NONE | TEXT, "Variable of a .mat file, or inputs and targets as P,T.")
+    variable: str | None = setting(
+        None, NONE | TEXT, "Variable of a .mat file, inputs and targets as P,T, or channels; * is any text."
+    )
     transpose: bool = setting(False, FLAG, "The file has its samples in columns.")
     encoding: str | None = setting(None, NONE | Kind("an encoding", _read_encoding), "Text encoding, such as gbk.")
     delimiter: str | None = setting(None, NONE | Kind("one character", _read_delimiter), "Also 'tab' or 'space'.")
@@ -83,7 +99,41 @@ class ColumnSettings(ReadSettings):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class DataSettings(ColumnSettings):
+class SensorSettings(ColumnSettings):
+    label_from: str | None = setting(
+        None,
+        NONE | one_of("file", "folder", "sheet", "column"),
+        "Whose name is the class; 'column' joins files that have their own target. With a window, 'file'.",
+    )
+    window: int | None = setting(None, NONE | WINDOW, "Cut recordings into windows of this many samples.")
+    overlap: float = setting(0.5, number(0, 0.99), "Share of a window that the next one repeats.")
+    rate: float | None = setting(None, NONE | POSITIVE, "Samples per second. Recordings that show more are resampled.")
+    history: bool = setting(False, FLAG, "Add each sensor's level, trend and drift, from its machine's past.")
+    order: str | None = setting(None, NONE | TEXT, "Column of cycles or times that orders a machine's rows.")
+    half_lives: Any = setting("auto", AUTO | HALF_LIVES, "Of the running means, in rows.")
+    remaining_life: float | None = setting(
+        None, NONE | POSITIVE, "Predict the time until each machine's last row, up to this cap. It implies history."
+    )
+
+    @property
+    def tracks_history(self) -> bool:
+        return self.history or self.remaining_life is not None
+
+    @property
+    def classes_from(self) -> str | None:
+        """None if the target is a column."""
+        if self.label_from is None and self.window and not self.target:
+            return "file"
+        return None if self.label_from == "column" else self.label_from
+
+    @property
+    def joins_files(self) -> bool:
+        """Whether a comparison takes several files as one table."""
+        return bool(self.label_from or self.window or self.tracks_history)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DataSettings(SensorSettings):
     task: str = setting("auto", one_of("auto", "regression", "classification"), "Inferred from the target if 'auto'.")
     group: str | None = setting(
         None, NONE | TEXT, "Column whose rows stay together in every split; in a forecast, one series each."
@@ -94,5 +144,7 @@ class DataSettings(ColumnSettings):
         "'ordered' tests the last rows. 'auto' holds out whole units or the last rows if shuffling flatters the score.",
     )
     test_fraction: float = setting(0.2, number(0, 0.999), "Share of rows held out for the test; 0 skips it in `fit`.")
-    test: str | None = setting(None, NONE | TEXT, "A file of your own test rows; all of DATA then trains.")
+    test: str | None = setting(
+        None, NONE | TEXT, "A file, folder or quoted pattern of your own test rows; all of DATA then trains."
+    )
     test_part: str | None = setting(None, NONE | TEXT, "Sheet or variables of the test rows, such as Pt,Tt.")

@@ -16,6 +16,7 @@ from fastswarm.tables.columns import TEMPORAL_KINDS, ColumnKind
 from fastswarm.tables.counters import is_id_name, is_whole, names_a_quantity
 from fastswarm.tables.cycles import as_seconds, periods_of
 from fastswarm.tables.dataset import Dataset
+from fastswarm.tables.gathered import FILE
 from fastswarm.tables.names import name_words
 from fastswarm.tables.probe import answer_columns, come_in_turn, sample_rows
 from fastswarm.tables.reading.source import Reading
@@ -27,6 +28,7 @@ _UNIT_WORDS = set(
 _UNITS_IN_CHINESE = re.compile("设备|机器|机组|电池|电芯|批次|批号|炉次|炉号|试件|试样|患者|受试|井号")
 _FEWEST_ROWS = 40
 _FEWEST_UNITS = 5
+_FEWEST_FILES = 3
 _FEWEST_MIXED_UNITS = 10  # of a feature whose rows do not come in runs; fewer are more likely a fixed set
 _MOST_CANDIDATES = 3
 _CLEARLY_WORSE = 1.2
@@ -37,7 +39,8 @@ _SMOOTH = 0.5  # neighbouring rows' squared distance, against that of others
 
 
 def with_auto_split(dataset: Dataset, reading: Reading) -> Dataset:
-    if dataset.settings.split != "auto" or dataset.groups is not None or len(dataset.targets) < _FEWEST_ROWS:
+    is_settled = dataset.settings.split != "auto" or dataset.groups is not None or dataset.has_windows
+    if is_settled or len(dataset.targets) < _FEWEST_ROWS:
         return dataset
     table = _Table(dataset, reading)
     return _by_unit(table) or _by_time(table) or dataset
@@ -94,6 +97,10 @@ def _by_unit(table: _Table) -> Dataset | None:
 def _unit_columns(table: _Table) -> Iterator[tuple[str, np.ndarray]]:
     """Those that name machines, batches or the like, each with its rows' unit numbers."""
     dataset = table.dataset
+    if dataset.keys is not None and FILE not in table.names:
+        files = pd.factorize(dataset.keys[FILE])[0]
+        if _FEWEST_FILES <= files.max() + 1 <= len(files) / 2 and not _gives_the_class(table, files):
+            yield FILE, files
     for name in table.names:
         is_feature = name in dataset.features
         if is_feature and (dataset.settings.features or dataset.features.shape[1] == 1):

@@ -1,26 +1,30 @@
 """A table whose columns have their roles, ready to be split."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fastswarm.notes import Copies, LastRows, Note, Unused, WholeUnits
+from fastswarm.notes import Copies, LastRows, Note, Unused, WholeUnits, WindowsHeldOut
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.cells import as_numbers, label_text
 from fastswarm.tables.copies import copy_groups, joined
+from fastswarm.tables.sensors.derivation import Derivation
+from fastswarm.tables.sensors.windowing import PLACE_COLUMNS, ClassSignal
 from fastswarm.tables.spelling import Spelling
 from fastswarm.tables.splits import Split, SplitKind, Splitter
 from fastswarm.tables.suspects import leaks, look_alikes, sentinels
+from fastswarm.tables.window_splits import WindowPlaces, WindowSplitter, window_places
 from fastswarm.tables.words import CODES_LIKE_MARKS
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows are indexed by their line in the file. Rows of a user's own test file come last."""
+    """Rows are indexed by their line in the file, or numbered through. Rows of a user's own test file come last."""
 
     features: pd.DataFrame  # categories have that type, so that no part of the rows is typed afresh
     targets: pd.DataFrame
@@ -37,6 +41,9 @@ class Dataset:
     own_test_rows: int = 0
     auto_split: WholeUnits | LastRows | None = None
     times: np.ndarray | None = None  # each row's place in time, if the split follows a date column
+    keys: pd.DataFrame | None = None  # what tells the user which row this is, if its line does not
+    derivation: Derivation | None = None
+    signals: Sequence[ClassSignal] = ()
 
     @property
     def y(self) -> pd.Series | pd.DataFrame:
@@ -63,12 +70,27 @@ class Dataset:
 
     @property
     def is_ordered(self) -> bool:
-        return self.settings.split == "ordered" or isinstance(self.auto_split, LastRows)
+        return not self.has_windows and (self.settings.split == "ordered" or isinstance(self.auto_split, LastRows))
+
+    @property
+    def has_windows(self) -> bool:
+        return self.keys is not None and list(self.keys.columns) == PLACE_COLUMNS
+
+    @cached_property
+    def _places(self) -> WindowPlaces:
+        """A recording and its copy are one."""
+        places = window_places(self.keys, self._labels(slice(None)), self.groups)
+        return replace(places, units=joined(places.units, self._copies))  # type: ignore[arg-type]
+
+    def _labels(self, rows: np.ndarray | slice) -> np.ndarray | None:
+        return pd.factorize(self.y.iloc[rows], sort=True)[0] if self.task == "classification" else None
 
     @property
     def split_kind(self) -> SplitKind:
         if self.own_test_rows:
             return SplitKind.OWN
+        if self.has_windows:
+            return SplitKind.WINDOWS
         if self.is_ordered:
             return SplitKind.ORDERED
         return SplitKind.RANDOM if self.groups is None else SplitKind.GROUPED
@@ -77,6 +99,8 @@ class Dataset:
     def split_notes(self) -> list[Note]:
         """How its splits differ from a plain shuffle without being asked to."""
         notes: list[Note] = [self.auto_split] if self.auto_split else []
+        if self.split_kind is SplitKind.WINDOWS:
+            notes.append(WindowsHeldOut(*self._window_splitter(self._places, 0).counts))
         if self._copies is not None:
             notes.append(Copies(int(np.count_nonzero(self._copies != np.arange(len(self._copies))))))
         return notes
@@ -106,15 +130,30 @@ class Dataset:
         return recorded in (self._hash(masked), self._hash(spelled))
 
     def _hash(self, features: pd.DataFrame) -> str:
-        return fingerprint(features, self.targets, pd.DataFrame(self.groups), pd.DataFrame([self.own_test_rows]))
+        places = [self.keys] if self.has_windows else []
+        return fingerprint(
+            features, self.targets, pd.DataFrame(self.groups), pd.DataFrame([self.own_test_rows]), *places
+        )
 
-    def splitter(self, seed: int, rows: np.ndarray | None = None) -> Splitter:
+    def splitter(self, seed: int, rows: np.ndarray | None = None) -> Splitter | WindowSplitter:
         rows = np.arange(len(self.targets)) if rows is None else rows
-        labels = pd.factorize(self.y.iloc[rows], sort=True)[0] if self.task == "classification" else None
+        if self.has_windows:
+            return self._window_splitter(self._places.among(rows), seed)
         groups = None if self._kept_together is None else self._kept_together[rows]
         times = None if self.times is None else self.times[rows]
-        # Its own stream, so that the split and the search do not share random numbers.
-        return Splitter(len(rows), np.random.default_rng([seed, 1]), labels, groups, self.is_ordered, times)
+        return Splitter(len(rows), _split_stream(seed), self._labels(rows), groups, self.is_ordered, times)
+
+    def _window_splitter(self, places: WindowPlaces, seed: int) -> WindowSplitter:
+        return WindowSplitter(places, _split_stream(seed), by_ends=self.settings.split == "ordered")
+
+    def for_a_fit(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Training rows as an estimator should get them, with the groups that its validation must keep whole."""
+        if self.has_windows:
+            kept, groups = self._places.among(rows).apart()
+            return rows[kept], groups
+        if self.times is not None:
+            rows = rows[np.argsort(self.times[rows], kind="stable")]
+        return rows, None if self.groups is None else self.groups[rows]
 
     def split(self, seed: int) -> Split:
         """Training and test rows, each in file order."""
@@ -134,6 +173,11 @@ class Dataset:
         if len(folds) < count:
             raise ValueError(f"there are too few rows or groups for {count} folds")
         return [(np.sort(train), np.sort(test)) for train, test in folds]
+
+
+def _split_stream(seed: int) -> np.random.Generator:
+    """Its own, so that the split and the search do not share random numbers."""
+    return np.random.default_rng([seed, 1])
 
 
 def fingerprint(*frames: pd.DataFrame) -> str:

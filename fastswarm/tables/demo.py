@@ -1,7 +1,14 @@
-"""Tables for the demo that need no download."""
+"""Data for the demo that needs no download."""
+
+import itertools
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+_BEARING_RATE = 12_000
+_KNOCKS_PER_TURN = {"healthy": 0.0, "outer_race": 3.58, "inner_race": 5.42, "ball": 4.71}
+_LOAD_CYCLES_PER_TURN = {"inner_race": 1.0, "ball": 0.4}  # a moving defect passes through the loaded zone
 
 
 def condition_monitoring(rows: int = 1200, seed: int = 0) -> pd.DataFrame:
@@ -31,6 +38,28 @@ def condition_monitoring(rows: int = 1200, seed: int = 0) -> pd.DataFrame:
             "wear_um": sensor(10, 100, wear),
         }
     )
+
+
+def bearing(state: str, rpm: float, seconds: float = 2.0, seed: int = 0) -> np.ndarray:
+    """Synthetic: an imaginary bearing's vibration, in which a defect's knocks ring a resonance. It is not measured."""
+    rng = np.random.default_rng(seed)
+    times = np.arange(round(seconds * _BEARING_RATE)) / _BEARING_RATE
+    turns = times * rpm / 60
+    slip = np.cumsum(rng.normal(0, 0.001, len(times)))
+    knocks = np.diff(np.floor(_KNOCKS_PER_TURN[state] * (turns + slip / 5)), prepend=0) > 0
+    load = 0.6 + 0.4 * np.cos(2 * np.pi * _LOAD_CYCLES_PER_TURN.get(state, 0) * turns)
+    ringing = np.exp(-900 * times[:100]) * np.sin(2 * np.pi * rng.uniform(2800, 3200) * times[:100])
+    defect = rng.uniform(0.8, 1.2) * np.convolve(knocks * load, ringing)[: len(times)]
+    return defect + rng.uniform(0.05, 0.15) * np.sin(2 * np.pi * turns) + rng.normal(0, 0.1, len(times))
+
+
+def write_bearings(folder: Path) -> None:
+    """A folder for each state, with a sound file for each of five speeds."""
+    from scipy.io import wavfile  # noqa: PLC0415 (slow to import)
+
+    for seed, (state, rpm) in enumerate(itertools.product(_KNOCKS_PER_TURN, range(1720, 1820, 20))):
+        (folder / state).mkdir(parents=True, exist_ok=True)
+        wavfile.write(folder / state / f"{rpm}_rpm.wav", _BEARING_RATE, bearing(state, rpm, seed=seed).astype("f") / 4)
 
 
 def wine() -> pd.DataFrame:

@@ -20,12 +20,13 @@ class Naming(Enum):
 
 
 class MissingColumnsError(ValueError):
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], owner: str = "the model") -> None:
         super().__init__(names)
         self.names = names
+        self.owner = owner
 
     def __str__(self) -> str:
-        return f"the model needs columns that are missing: {', '.join(map(repr, self.names))}"
+        return f"{self.owner} needs columns that are missing: {', '.join(map(repr, self.names))}"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Expectation:
     orders: Sequence[Sequence[str]]  # the columns that a table without names may have; none leaves it to the caller
     labels: Mapping[str, Iterable[str]]  # each text column's categories
     spelling: Spelling
+    owner: str = "the model"  # of these columns, for messages
 
     @cached_property
     def widths(self) -> set[int]:
@@ -67,7 +69,7 @@ class Expectation:
             model_names = {own: name for name, own in matches.items()}
             return [model_names.get(own, own) for own in names]
         if self.named and naming is Naming.GIVEN:
-            raise MissingColumnsError(missing)
+            raise MissingColumnsError(missing, self.owner)
         for order in self.orders:
             if len(order) == len(names):
                 return list(order)

@@ -1,6 +1,7 @@
 """What a DataFrame says of itself: its column names, and how `read_table` read it."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -64,10 +65,11 @@ def naming_of(frame: pd.DataFrame) -> Naming:
     return Naming.NUMBERED if has_default_names or still_has_none else Naming.GIVEN
 
 
+def free_name(name: str, taken: Container[str]) -> str:
+    return free_name(f"{name}_new", taken) if name in taken else name
+
+
 def beside(inputs: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """Both frames' columns; an added one whose name is taken gets a mark, so that no input is lost."""
-    names = {name: name for name in added.columns}
-    for name in names:
-        while names[name] in inputs.columns:
-            names[name] += "_new"
-    return pd.concat([inputs.reset_index(drop=True), added.rename(columns=names)], axis=1)
+    names = {name: free_name(name, inputs.columns) for name in added.columns}
+    return pd.concat([inputs.reset_index(drop=True), added.rename(columns=names).reset_index(drop=True)], axis=1)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.auto_split import with_auto_split
 from fastswarm.tables.dataset import Dataset
+from fastswarm.tables.gathered import Gathered
+from fastswarm.tables.loading import with_roles
 from fastswarm.tables.names import find_columns
-from fastswarm.tables.reading.source import Reading
-from fastswarm.tables.roles import assign_roles, with_number_dates
 from fastswarm.wording import UNUSED, flaw_in_file
 
 
@@ -28,13 +28,14 @@ class Inspection:
     problems: list[str]  # what would stop a fit
 
 
-def inspect_table(reading: Reading, settings: DataSettings) -> Inspection:
-    find_columns(settings.target + settings.features + settings.drop, list(reading.frame.columns))
-    reading = with_number_dates(reading, settings)
+def inspect_table(gathered: Gathered, settings: DataSettings) -> Inspection:
+    reading = gathered.reading
+    if not settings.window:
+        find_columns(settings.target + settings.features + settings.drop, reading.own_names)
     problems = [flaw_in_file(flaw) for flaw in reading.flaws.values()]
     dataset = None
     try:
-        dataset = with_auto_split(assign_roles(reading, settings), reading)
+        dataset = with_auto_split(with_roles(gathered, settings), reading)
     except ValueError as error:
         problems.append(str(error))
     columns = [

@@ -1,56 +1,77 @@
-"""From a file or a DataFrame, and perhaps a file of test rows, to a dataset."""
+"""From files or a DataFrame, and perhaps files of test rows, to a dataset."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from fastswarm.files import StrPath
-from fastswarm.notes import OfTestFile
+from fastswarm.notes import LeftOut, NotData, Note, OfFile, OfTestFile
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.auto_split import with_auto_split
 from fastswarm.tables.cells import label_text
-from fastswarm.tables.columns import ColumnKind
 from fastswarm.tables.dataset import Dataset
-from fastswarm.tables.expectation import Expectation
+from fastswarm.tables.gathered import FILE, LINE, Gathered
+from fastswarm.tables.gathering import gather, gather_test
 from fastswarm.tables.labels import UNSEEN, Categories
 from fastswarm.tables.names import match_name
-from fastswarm.tables.reading.source import Reading, Source
-from fastswarm.tables.roles import assign_roles, with_number_dates
+from fastswarm.tables.parts import Given
+from fastswarm.tables.roles import assign_roles
+from fastswarm.tables.sensors.windowing import RECORDING
 from fastswarm.tables.targets import as_answers, with_targets
 
 
-def load_dataset(data: StrPath | pd.DataFrame, settings: DataSettings) -> Dataset:
-    reading = with_number_dates(Source(data, settings).read(), settings)
-    dataset = assign_roles(reading, settings)
-    reading.require_sound(name for name in dataset.file_columns if name not in dataset.unused)
-    dataset = with_auto_split(dataset, reading)
-    used = [name for name in dataset.file_columns if name not in dataset.unused]
+def load_dataset(data: Given, settings: DataSettings) -> Dataset:
+    gathered = gather(data, settings)
+    dataset = with_roles(gathered, settings)
+    used = [name for name in gathered.reading.frame.columns if name not in dataset.unused]
+    gathered.reading.require_sound(used)
+    dataset = with_auto_split(dataset, gathered.reading)
     if not (settings.test or settings.test_part):
         return dataset
-    test = Source(settings.test or data, _test_settings(settings), _expectation(reading, used)).read()
-    test.require_sound(used)
+    used = [name for name in used if name not in dataset.unused]
+    test = gather_test(data, settings, gathered, used)
+    test.reading.require_sound(used)
     return _with_test_rows(dataset, test, [name for name in used if name not in dataset.features])
 
 
-def _test_settings(settings: DataSettings) -> DataSettings:
-    """The test rows have a layout of their own, and the training rows' spelling unless they show another."""
-    settings = replace(settings, skip_lines=(), header_row="auto", categorical=(), decimal=None)
-    if settings.test:
-        settings = replace(settings, sheet=None, variable=None, encoding=None, delimiter=None)
-    if settings.test_part:
-        settings = replace(settings, sheet=settings.test_part, variable=settings.test_part)
-    return settings
+def with_roles(gathered: Gathered, settings: DataSettings) -> Dataset:
+    if settings.window:  # these have chosen the channels
+        settings = replace(settings, features=(), drop=(), target=(), group=None)
+    if settings.task == "auto":
+        settings = replace(settings, task=gathered.task)
+    dataset = assign_roles(gathered.reading, settings, gathered.unused)
+    rows = dataset.targets.index
+    dataset = replace(dataset, derivation=gathered.derivation, signals=gathered.signals)
+    if gathered.keys is not None or gathered.naming:
+        dataset = replace(dataset, keys=gathered.shown_keys.loc[rows])
+    if gathered.files is not None:
+        dataset = replace(dataset, notes=_by_file(dataset.notes, gathered.keys))
+    if gathered.units is not None:
+        dataset = replace(dataset, groups=pd.factorize(gathered.units.loc[rows], use_na_sentinel=False)[0])
+    elif settings.tracks_history:  # too few machines to hold one out
+        dataset = replace(dataset, groups=None)
+    if gathered.times is not None:
+        ordered = replace(settings, split="ordered")
+        dataset = replace(dataset, settings=ordered, times=gathered.times.loc[rows].to_numpy())
+    if dataset.has_windows and settings.split == "random":
+        raise ValueError("shuffled windows would share samples with the test rows; leave out --split random")
+    return dataset
 
 
-def _expectation(training: Reading, used: list[str]) -> Expectation:
-    kinds = {name: training.kinds[name] for name in used}
-    labels = {name: training.frame[name].dropna().unique() for name in used if kinds[name] is ColumnKind.TEXT}
-    kinds |= {name: ColumnKind.LABELS for name in used if isinstance(training.frame[name].dtype, pd.CategoricalDtype)}
-    return Expectation(kinds, training.named, [used, list(training.frame.columns)], labels, training.spelling)
+def _by_file(notes: list[Note], keys: pd.DataFrame) -> list[Note]:
+    """Joined rows are numbered through, but a user knows them by their file and line."""
+    result: list[Note] = []
+    for note in notes:
+        if isinstance(note, LeftOut) and note.reason is NotData.NO_TARGET:
+            by_file = keys.loc[note.lines].groupby(FILE, observed=True)[LINE]
+            result += [OfFile(name, replace(note, lines=lines.tolist())) for name, lines in by_file]
+        else:
+            result.append(note)
+    return result
 
 
-def _with_test_rows(dataset: Dataset, test: Reading, targets: list[str]) -> Dataset:
+def _with_test_rows(dataset: Dataset, gathered: Gathered, targets: list[str]) -> Dataset:
+    test = gathered.reading
     frame, notes = with_targets(test.frame, targets)
     if frame.empty:
         raise ValueError(f"{test.label} has no row with a target")
@@ -64,11 +85,24 @@ def _with_test_rows(dataset: Dataset, test: Reading, targets: list[str]) -> Data
         dataset,
         features=features.astype(dict.fromkeys(categories, "category")),
         targets=pd.concat([dataset.targets, answers]),
-        groups=None if dataset.groups is None else np.pad(dataset.groups, (0, len(frame))),
+        groups=None if dataset.groups is None else _with_test_groups(dataset.groups, gathered, frame.index),
         times=None if dataset.times is None else np.pad(dataset.times, (0, len(frame)), "maximum"),
+        keys=None if dataset.keys is None else pd.concat([dataset.keys, _test_keys(gathered).loc[frame.index]]),
         own_test_rows=len(frame),
         notes=dataset.notes + [OfTestFile(note) for note in test.notes + notes],
     )
+
+
+def _with_test_groups(groups: np.ndarray, test: Gathered, rows: pd.Index) -> np.ndarray:
+    if test.units is None:
+        return np.pad(groups, (0, len(rows)))
+    return np.concatenate([groups, groups.max() + 1 + pd.factorize(test.units.loc[rows], use_na_sentinel=False)[0]])
+
+
+def _test_keys(test: Gathered) -> pd.DataFrame:
+    """A test recording may have a training one's name, in another folder."""
+    keys = test.shown_keys
+    return keys.assign(**{RECORDING: "test: " + keys[RECORDING].astype(str)}) if test.has_windows else keys
 
 
 def _spelled_like(test: pd.Series, train: pd.Series) -> pd.Series:

@@ -1,5 +1,6 @@
 """Give a table's columns their roles: features, targets and groups."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -24,10 +25,10 @@ _FEWEST_ROWS = 5
 _UNUSABLE = {ColumnKind.DATE: Unused.DATE, ColumnKind.TIME: Unused.TIME, ColumnKind.EMPTY: Unused.EMPTY}
 
 
-def with_number_dates(reading: Reading, settings: DataSettings) -> Reading:
+def with_number_dates(reading: Reading, settings: DataSettings, has_target: bool = True) -> Reading:
     """Dates that are written as numbers become dates, unless they are the target or were named as features."""
     names = list(reading.frame.columns)
-    targets = find_columns(settings.target, names) or reading.targets or names[-1:]
+    targets = find_columns(settings.target, names) or reading.targets or (names[-1:] if has_target else [])
     spared = {*targets, *find_columns(settings.features, names)}
     numeric = (name for name in names if reading.kinds[name] is ColumnKind.NUMBER and name not in spared)
     dates = {name: own for name in numeric if (own := numbers_as_dates(name, reading.frame[name])) is not None}
@@ -39,13 +40,15 @@ def with_number_dates(reading: Reading, settings: DataSettings) -> Reading:
     return replace(reading, frame=frame, kinds=reading.kinds | dict.fromkeys(dates, ColumnKind.DATE))
 
 
-def assign_roles(reading: Reading, settings: DataSettings) -> Dataset:
-    names = list(reading.frame.columns)
+def assign_roles(reading: Reading, settings: DataSettings, set_aside: Mapping[str, Unused]) -> Dataset:
+    """The columns `set_aside` have been found to be no features. Those that were added to the file's are."""
+    names = reading.own_names
     group = find_columns([settings.group] if settings.group else [], names)
     chosen = find_columns(settings.features, names)
     targets = find_columns(settings.target, names)
     unused = dict.fromkeys(find_columns(settings.drop, names), Unused.DROPPED) | dict.fromkeys(group, Unused.GROUP)
     unused |= dict.fromkeys(_side_notes(reading, {*targets, *chosen}), Unused.SIDE_NOTE)
+    unused = {**set_aside, **unused}
     targets = targets or reading.targets or [name for name in names if name not in unused][-1:]
     _require_usable(reading, targets, chosen, unused)
     frame, notes = with_targets(reading.frame, targets)
@@ -54,6 +57,7 @@ def assign_roles(reading: Reading, settings: DataSettings) -> Dataset:
         unused |= {name: Unused.NOT_CHOSEN for name in candidates if name not in chosen}
         candidates = [name for name in candidates if name in chosen]
     suspects = {name: why for name in candidates if not chosen and (why := _suspicion(reading, name))}
+    candidates += [name for name in reading.added if name not in targets]
     _require_features(reading, candidates, unused)
     if len(frame) < _FEWEST_ROWS:
         raise ValueError(f"{reading.label} has {len(frame)} usable rows; at least {_FEWEST_ROWS} are needed")
@@ -91,8 +95,8 @@ def assign_roles(reading: Reading, settings: DataSettings) -> Dataset:
 def _side_notes(reading: Reading, wanted: set[str]) -> list[str]:
     """All but empty columns without a name, beside columns that have one."""
     frame = reading.frame
-    unnamed = [name for name in frame.columns if is_made_up(name)]
-    if len(unnamed) == frame.shape[1]:
+    unnamed = [name for name in reading.own_names if is_made_up(name)]
+    if len(unnamed) == len(reading.own_names):
         return []
     return [name for name in unnamed if name not in wanted and frame[name].count() < len(frame) / 10]
 

@@ -13,6 +13,7 @@ class SplitKind(StrEnum):
     RANDOM = "random"
     GROUPED = "grouped"
     ORDERED = "ordered"
+    WINDOWS = "by recording"
     OWN = "own test rows"
 
 

@@ -1,6 +1,6 @@
 """`fastswarm predict`: a file's rows with their predictions, or the forecast that follows a file's history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,10 +15,11 @@ from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.model.table_model import TableModel
 from fastswarm.notes import FarRows, MissingFeatures, Note, UnseenCategories
-from fastswarm.settings.reading import ReadSettings
+from fastswarm.settings.reading import DataSettings, ReadSettings
 from fastswarm.settings.variants import ForecastSettings
 from fastswarm.tables.frames import beside
 from fastswarm.tables.reading.source import Reading, Source
+from fastswarm.tables.sensors.windowing import Windowing
 from fastswarm.tables.workbook import with_numbers
 from fastswarm.tables.writing import write_table
 
@@ -30,12 +31,25 @@ class Written:
     rows: int
     notes: list[Note]
     far_outside: int = 0
+    verdicts: pd.DataFrame | None = None  # for each recording or machine
 
 
-def predict_file(saved: SavedModel, data: Path, out: Path, settings: ReadSettings, coverage: float | None) -> Written:
-    if isinstance(saved.model, SeriesModel):
-        return _forecast(saved.model, saved.parameters.get("date"), data, out, settings, coverage)
-    return _predict(saved.model, data, out, settings, coverage)
+def predict_files(
+    saved: SavedModel, files: Sequence[Path], out: Path, settings: DataSettings, coverage: float | None
+) -> Written:
+    model = saved.model
+    if settings.rate and not (isinstance(model, TableModel) and isinstance(model.derivation, Windowing)):
+        raise ValueError("--rate is for a model that was fitted with --window")
+    if isinstance(model, TableModel) and model.derivation:
+        from fastswarm.experiments.runs.raw_prediction import predict_raw  # noqa: PLC0415 (slow to import)
+
+        raw = predict_raw(model, files, settings, coverage)
+        return Written(len(raw.table), raw.notes + write_table(out, raw.table), raw.far_outside, raw.verdicts)
+    if len(files) > 1:
+        raise ValueError(f"this model predicts one file at a time, not {len(files):,}")
+    if isinstance(model, SeriesModel):
+        return _forecast(model, saved.parameters.get("date"), files[0], out, settings, coverage)
+    return _predict(model, files[0], out, settings, coverage)
 
 
 def _forecast(

@@ -17,6 +17,7 @@ from fastswarm.notes import Note
 from fastswarm.settings.experiments import Scoring
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.loading import load_dataset
+from fastswarm.tables.parts import list_files, title_of
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,14 @@ class Run:
         request = (recorded.request if recorded else Request("")).overridden(given)
         settings = DataSettings(**DataSettings.read(request.data_settings))
         out = out or folder.unused_folder("fastswarm-run")
-        folder.require_free(out, overwrite, [request.data, settings.test])
+        folder.require_free(out, overwrite, list_files([*request.paths, *filter(None, [settings.test])]))
         if recorded:
             forecasts = recorded.task == Series.task
-        path = given.data or request.data
-        data = load_series(path, settings, request.parameters) if forecasts else load_dataset(path, settings)
+        paths = given.data or request.paths
+        data = load_series(paths, settings, request.parameters) if forecasts else load_dataset(paths, settings)
         if recorded and not (given.data or given.data_settings) and not data.hashes_to(recorded.data_sha256):
             raise ValueError(
-                f"{request.data} has changed since that run, or this release gives its columns other roles; "
+                f"{title_of(request.paths)} has changed since that run, or this release gives its columns other roles; "
                 "name it as DATA to train on it anyway"
             )
         return cls(request, data, out, overwrite)
@@ -59,7 +60,7 @@ def perform(request: Request, data: Data, verbose: bool = False) -> Outcome:
     """Ctrl-C during training does not raise: the result is the best model so far, marked as interrupted."""
     estimator = make_estimator(request.model, request.recipe, request.parameters | {"verbose": verbose}, data)
     if isinstance(data, Series):
-        return run_on_series(estimator, data, request.data)
+        return run_on_series(estimator, data, title_of(request.paths))
     began = time.perf_counter()
     fits = fit_and_test(estimator, data, Scoring(**Scoring.read(request.scoring)))
-    return assess_on_table(fits, data, request.data, time.perf_counter() - began)
+    return assess_on_table(fits, data, title_of(request.paths), time.perf_counter() - began)

@@ -11,16 +11,20 @@ from fastswarm.experiments.evidence import MOST_POINTS
 from fastswarm.experiments.fitting import score_rows
 from fastswarm.experiments.runs.columns import prediction_columns
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
+from fastswarm.experiments.runs.sensor_accounts import with_sensors
 from fastswarm.experiments.runs.testing import Fits, Fitted
 from fastswarm.experiments.skew import skew_cost
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.predicted import Predicted
 from fastswarm.model.table_model import TableModel
+from fastswarm.notes import WindowsHeldOut
 from fastswarm.report.curves import roc_curves
 from fastswarm.report.records import RowCounts, RunReport, Sample, SplitAccount
 from fastswarm.tables.cells import label_text
 from fastswarm.tables.dataset import Dataset
 from fastswarm.tables.frames import beside
+from fastswarm.tables.gathered import LINE
+from fastswarm.wording import say, sentence
 
 _MOST_IMPORTANCES = 30
 
@@ -37,6 +41,7 @@ def assess_on_table(fits: Fits, dataset: Dataset, file: str, fit_seconds: float)
         rows=RowCounts(len(shown.train), sum(len(fitted.test) for fitted in fits.tested)),
         data=data_account(model.target.names, dataset.notes + dataset.split_notes, dataset.suspicions),
         split=SplitAccount(dataset.split_kind, len(fits.saved.train), not len(fits.saved.test)),
+        split_meaning=_meaning(dataset, fits),
         metrics={"train": score_rows(dataset, shown.train, replace(predicted, bounds=None)[shown.train])},
     )
     if len(fits.tested) > 1:
@@ -48,12 +53,18 @@ def assess_on_table(fits: Fits, dataset: Dataset, file: str, fit_seconds: float)
         predicted = Predicted.joined(parts)[np.argsort(np.concatenate([fitted.test for fitted in fits.tested]))]
     if fits.tested:
         report = _with_tests(report, fits.tested, dataset, predicted)
+    report = with_sensors(report, dataset, predicted, np.concatenate([fitted.test for fitted in [*fits.tested, shown]]))
     if not model.record.facts.interrupted:
         with suppress(KeyboardInterrupt):  # the model is worth more than these extras
             report = _with_evidence(report, fits.tested, dataset)
             report = replace(report, skew_cost=skew_cost(shown.estimator, dataset, shown.train))
-    table = beside(_known_columns(dataset, fits.tested), prediction_columns(predicted, model.target.names))
+    table = beside(_known_columns(dataset, fits.tested, shown), prediction_columns(predicted, model.target.names))
     return Outcome(estimator, with_findings(report), {"predictions.csv": table}, fit_seconds)
+
+
+def _meaning(dataset: Dataset, fits: Fits) -> str:
+    notes = [note for note in dataset.split_notes if isinstance(note, WindowsHeldOut)]
+    return sentence(say(notes[0])) if notes and fits.tested else ""
 
 
 def _predict(fitted: Fitted, dataset: Dataset, rows: np.ndarray | None) -> Predicted:
@@ -66,10 +77,12 @@ def _with_tests(report: RunReport, tested: list[Fitted], dataset: Dataset, predi
     """`predicted` is of all the rows."""
     test = np.sort(np.concatenate([fitted.test for fitted in tested]))
     far = [fitted.test[fitted.estimator.far_outside(dataset.features.iloc[fitted.test])] for fitted in tested]
+    lines = dataset.features.index if dataset.keys is None else np.arange(len(dataset.keys)) + 2  # below the header
     report = replace(
         report,
         metrics=report.metrics | {"test": score_rows(dataset, test, predicted[test])},
-        far_outside=dataset.features.index[np.sort(np.concatenate(far))].tolist(),
+        far_outside=lines[np.sort(np.concatenate(far))].tolist(),
+        has_own_lines=dataset.keys is None,
     )
     if predicted.classes is None:
         shown = test[evidence.thinned(len(test), MOST_POINTS)]
@@ -98,12 +111,16 @@ def _with_evidence(report: RunReport, tested: list[Fitted], dataset: Dataset) ->
 def _knowing_its_file(model: TableModel, dataset: Dataset) -> TableModel:
     """An estimator sees only converted features, but new files will be laid out and spelled like this one."""
     schema = replace(model.schema, named=dataset.named, file_columns=dataset.file_columns, spelling=dataset.spelling)
-    return replace(model, schema=schema)
+    return replace(model, schema=schema, derivation=dataset.derivation)
 
 
-def _known_columns(dataset: Dataset, tested: list[Fitted]) -> pd.DataFrame:
+def _known_columns(dataset: Dataset, tested: list[Fitted], shown: Fitted) -> pd.DataFrame:
     folds = np.zeros(len(dataset.targets), int)
     for number, fitted in enumerate(tested, 1):
         folds[fitted.test] = number
-    known = pd.DataFrame({"line": dataset.targets.index, "split": np.where(folds, "test", "train")})
-    return beside(dataset.targets, known.assign(fold=folds) if len(tested) > 1 else known)
+    sides = np.full(len(folds), "gap", object)  # of a window that touches a test window
+    sides[shown.train] = "train"
+    sides[folds > 0] = "test"
+    keys = pd.DataFrame({LINE: dataset.targets.index}) if dataset.keys is None else dataset.keys
+    known = beside(keys, pd.DataFrame({"split": sides}))
+    return beside(dataset.targets, beside(known, pd.DataFrame({"fold": folds})) if len(tested) > 1 else known)

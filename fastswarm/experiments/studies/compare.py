@@ -1,5 +1,6 @@
 """`fastswarm.compare`: methods side by side over seeds, with equal budgets and paired tests."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -25,13 +26,16 @@ def compare(
 ) -> pd.DataFrame:
     """Run each method on `data` (a file, a DataFrame, or a list of them), and return one row per run.
 
+    Files make one table if the settings have a `label_from`, a `window` or a history.
     The keywords are the experiment, data and model settings of docs/parameters.md. With `out`, finished
     runs are stored there and never repeated, and the summaries and report are written there.
     `attrs["text"]` holds the summary and the verdicts.
     """
-    experiment = sort_settings(settings).experiment
+    experiment, data_settings, _ = sort_settings(settings)
     study = Study()
-    names = [study.add_table(table, settings) for table in (data if isinstance(data, list | tuple) else [data])]
+    are_files = isinstance(data, list | tuple) and all(isinstance(entry, str | os.PathLike) for entry in data)
+    are_apart = isinstance(data, list | tuple) and not (are_files and data_settings.joins_files)
+    names = [study.add_table(table, settings) for table in (data if are_apart else [data])]
     for name in names:
         study.add_trials(name, methods.split(",") if isinstance(methods, str) else methods, settings)
     if not study.trials:

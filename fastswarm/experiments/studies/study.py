@@ -19,6 +19,7 @@ from fastswarm.settings.experiments import MAX_RUNS, ExperimentSettings, names_o
 from fastswarm.settings.network import ClassifierSettings, NetworkSettings
 from fastswarm.tables.frames import as_pandas
 from fastswarm.tables.loading import load_dataset
+from fastswarm.tables.parts import title_of
 from fastswarm.wording import worded
 
 _CLASS_ONLY = names_of(ClassifierSettings) - names_of(NetworkSettings)
@@ -33,7 +34,7 @@ class Study:
         """Read a table; returns its label. With a `horizon`, it is a series to forecast."""
         sorted_settings = sort_settings(settings)
         data = as_pandas(data)
-        stem = name or ("table" if isinstance(data, pd.DataFrame) else to_bytes(Path(data).stem).decode())
+        stem = name or ("table" if isinstance(data, pd.DataFrame) else to_bytes(Path(title_of(data)).stem).decode())
         labels = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
         label = next(label for label in labels if label not in self.tables)
         if "horizon" in sorted_settings.parameters:

@@ -1,5 +1,7 @@
 """A model as an ONNX graph, with its scaling and its committee."""
 
+from dataclasses import asdict
+
 import numpy as np
 from onnx import ModelProto
 
@@ -39,7 +41,9 @@ def onnx_model(model: TableModel, coverage: float | None) -> ModelProto:
 
 def _metadata(model: TableModel) -> dict[str, str]:
     classes = model.target.classes
-    return {
+    derivation = model.derivation
+    of_raw_data = {"features_of": derivation.raw_data, "derivation": to_json(asdict(derivation))} if derivation else {}
+    return of_raw_data | {
         "features": features_text(model.schema.used),
         "missing": to_json(sorted(missing_keys(model.schema.spelling.na_texts))),
         "targets": to_json(model.target.names),

@@ -1,7 +1,4 @@
-"""A program that pickles a .mat file's variables to standard output, as plain arrays, DataFrames and descriptions.
-
-It runs in its own process, because the parsers can crash the interpreter on a damaged file.
-"""
+"""A program that answers each pickled path with that .mat file's variables, as arrays, DataFrames and descriptions."""
 
 import pickle
 import sys
@@ -15,19 +12,25 @@ from matio import load_from_mat
 from scipy.sparse import issparse
 
 _MOST_SPARSE_CELLS = 10**8
+_MOST_STRUCTS = 100  # in an array whose elements may be a recording's channels
 
 
 def _variables(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """A struct's fields count as variables."""
-    if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:
-        for field in value.dtype.names:
+    fields = value.dtype.names if isinstance(value, np.ndarray) else None
+    if fields and value.size == 1:
+        for field in fields:
             yield from _variables(f"{name}.{field}", value[field].item())
-    else:
-        yield name, _plain(value)
+        return
+    yield name, _plain(value)
+    if fields and value.size <= _MOST_STRUCTS:
+        for place in range(value.size):
+            inner = _variables(f"{name}({place + 1})", value.ravel("F")[place : place + 1])
+            yield from (pair for pair in inner if isinstance(pair[1], np.ndarray))
 
 
-def _plain(value: Any) -> np.ndarray | pd.DataFrame | str | None:
-    """A matrix or a table; or what it is, if it may hold data that cannot be read; or None for a lone value."""
+def _plain(value: Any) -> np.ndarray | pd.DataFrame | float | str | None:
+    """A matrix, a table or a number; or what it is, if it may hold data that cannot be read; or None for a text."""
     if isinstance(value, pd.DataFrame):
         return value.reset_index(drop=isinstance(value.index, pd.RangeIndex)).apply(_plain_column)
     if issparse(value):
@@ -45,8 +48,10 @@ def _plain_column(column: pd.Series) -> pd.Series:
     return pd.Series(cells, dtype="category" if isinstance(column.dtype, pd.CategoricalDtype) else None)
 
 
-def _plain_array(array: np.ndarray) -> np.ndarray | str | None:
+def _plain_array(array: np.ndarray) -> np.ndarray | float | str | None:
     kind = array.dtype.kind
+    if array.size == 1 and kind in "fiu":
+        return float(array.item())
     if array.size <= 1 and kind != "O":
         return None
     if array.ndim > 2:
@@ -62,8 +67,16 @@ def _text(cell: Any) -> str:
     return "".join(map(str, np.ravel(cell)))
 
 
+def _contents(path: str) -> dict[str, Any] | str:
+    try:
+        contents = {name: value for name, value in load_from_mat(path).items() if not name.startswith("__")}
+        return dict(pair for name, value in contents.items() for pair in _variables(name, value))
+    except Exception as error:  # the parsers fail in many ways
+        return f"{type(error).__name__}: {error}"
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    contents = load_from_mat(sys.argv[1])
-    own = (pair for name, value in contents.items() if not name.startswith("__") for pair in _variables(name, value))
-    sys.stdout.buffer.write(pickle.dumps(dict(own)))
+    while True:  # until its parent ends it, or its input
+        pickle.dump(_contents(pickle.load(sys.stdin.buffer)), sys.stdout.buffer, protocol=5)
+        sys.stdout.buffer.flush()

@@ -1,9 +1,7 @@
 """MATLAB .mat files: which of their variables make the table, and which way its samples run."""
 
-import pickle
-import subprocess
-import sys
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ import pandas as pd
 
 from fastswarm.notes import Note, SkippedVariables
 from fastswarm.settings.reading import ReadSettings
+from fastswarm.tables.reading.mat_parser import load_variables
 from fastswarm.tables.reading.matrices import matrix_frame
 
 _PAIRS = (
@@ -30,28 +29,36 @@ class MatTable:
 
 
 def read_mat(path: Path, settings: ReadSettings) -> MatTable:
-    variables = _load(path)
-    usable = {name: value for name, value in variables.items() if isinstance(value, np.ndarray | pd.DataFrame)}
-    unreadable = {name: value for name, value in variables.items() if isinstance(value, str)}
+    variables = load_variables(path)
+    usable, unreadable = _sorted(variables)
     if settings.variable:
-        names = [name.strip() for name in settings.variable.split(",")]
+        names = find_variables(settings.variable, variables)
     else:
         names = _known_pair(usable) or ([] if unreadable else _only_choice(usable))
-    if not 0 < len(names) <= 2 or set(names) - usable.keys():
+    if not 0 < len(names) <= 2:
         raise ValueError(_choices(usable, unreadable))
     table = _table(names, usable, settings.transpose)
     skipped = [name for name in variables if name not in names]
     return replace(table, notes=[SkippedVariables(names, skipped)]) if skipped and not settings.variable else table
 
 
-def _load(path: Path) -> dict[str, Any]:
-    program = Path(__file__).with_name("mat_contents.py")
-    done = subprocess.run([sys.executable, "-P", program, path], capture_output=True, check=False)
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it is damaged"
-        advice = "if it holds a MATLAB table or object, write that with writetable"
-        raise ValueError(f"it is not a readable .mat file ({reason}); {advice}")
-    return pickle.loads(done.stdout)  # written by that program, not taken from the file
+def find_variables(wanted: str, variables: dict[str, Any]) -> list[str]:
+    """Each entry of the comma list is a name, a struct's field, or either with * for any text."""
+    usable, unreadable = _sorted(variables)
+    found = []
+    for entry in map(str.strip, wanted.split(",")):
+        pattern = entry.lower()
+        matches = [name for name in usable if any(fnmatchcase(name.lower(), own) for own in (pattern, f"*.{pattern}"))]
+        if not matches:
+            raise ValueError(f"no variable matches {entry!r}; {_choices(usable, unreadable)}")
+        found += [entry] if entry in usable else matches
+    return found
+
+
+def _sorted(variables: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The matrices and tables; and what may hold data, but cannot be read."""
+    usable = {name: value for name, value in variables.items() if isinstance(value, np.ndarray | pd.DataFrame)}
+    return usable, {name: value for name, value in variables.items() if isinstance(value, str)}
 
 
 def _choices(usable: dict[str, Any], unreadable: dict[str, str]) -> str:

@@ -1,6 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +18,44 @@ SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _COMPARED_ROWS = 50
 
 
-def open_workbook(path: Path, settings: ReadSettings, expected: Expectation | None) -> CellGrid:
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 require_memory(5 * sum(e.file_size for e in archive.infolist()), "the workbook", "save it as CSV")
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        chosen, *others = _sheets(book, settings)
-        grid = CellGrid(_cells(chosen), settings, expected)
+        yield book
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(f"it is not a readable workbook ({error}); save it again as .xlsx or CSV") from None
+
+
+def filled_sheets(path: Path) -> list[str]:
+    """The visible ones that hold more than a cover's few lines of text."""
+    with _opened(path) as book:
+        sheets = [_sheet(book, name) for name in _visible(book)]
+        return [sheet.name for sheet in sheets if _has_digits(sheet)]
+
+
+def _has_digits(sheet: Any) -> bool:
+    rows = sheet.to_python(nrows=_COMPARED_ROWS)
+    return any(isinstance(cell, int | float) or str(cell).strip()[:1].isdigit() for row in rows for cell in row)
+
+
+def _visible(book: Any) -> list[str]:
+    shown = (sheet for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
+    return [sheet.name for sheet in shown if sheet.typ == SheetTypeEnum.WorkSheet]
+
+
+def open_workbook(path: Path, settings: ReadSettings, expected: Expectation | None) -> CellGrid:
+    with _opened(path) as book:
+        chosen, *others = _sheets(book, settings)
+        grid = CellGrid(_cells(chosen), settings, expected)
     if alike := [other.name for other in others if _is_more_of(grid, other, settings)]:
         raise ValueError(
             f"the sheets {', '.join([chosen.name, *alike])} have the same columns; "
-            "choose one with --sheet, or put all their rows on one sheet"
+            "choose one with --sheet, pass --label-from sheet if each is a class, or put all their rows on one sheet"
         )
     listed = {"sheets": ", ".join(book.sheet_names)} if len(book.sheet_names) > 1 else {}
     grid.facts = {"sheet": chosen.name} | listed | grid.facts
@@ -39,11 +64,10 @@ def open_workbook(path: Path, settings: ReadSettings, expected: Expectation | No
 
 def _sheets(book: Any, settings: ReadSettings) -> list[Any]:
     """The one to read, and then the others that might have been meant."""
-    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in worksheets]
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if settings.sheet is not None:
         return [_sheet(book, _sheet_name(settings.sheet, names))]
-    shown = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+    shown = _visible(book)
     if isinstance(settings, DataSettings) and settings.test_part and not settings.test:
         shown = [name for name in shown if name != _sheet_name(settings.test_part, names)]
     sheets = [_sheet(book, name) for name in shown]

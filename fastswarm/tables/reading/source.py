@@ -1,7 +1,7 @@
 """An opened file or DataFrame, read whole or in parts: on its own terms, or as a model expects it."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from gzip import BadGzipFile
@@ -42,6 +42,20 @@ class Reading:
     facts: dict[str, Any]  # how the file was read, to show to the user
     notes: list[Note]
     targets: list[str]  # if the file itself says which they are
+    added: tuple[str, ...] = ()  # columns that are not the file's
+
+    @property
+    def own_names(self) -> list[str]:
+        return list(self.frame.columns[: self.frame.shape[1] - len(self.added)])
+
+    def expectation(self, used: Sequence[str]) -> Expectation:
+        """For more rows like these."""
+        frame = self.frame
+        kinds = {name: self.kinds[name] for name in used}
+        labels = {name: frame[name].dropna().unique() for name in used if kinds[name] is ColumnKind.TEXT}
+        kinds |= {name: ColumnKind.LABELS for name in used if isinstance(frame[name].dtype, pd.CategoricalDtype)}
+        in_order = [name for name in self.own_names if name in kinds]
+        return Expectation(kinds, self.named, [in_order, self.own_names], labels, self.spelling)
 
     def require_sound(self, columns: Iterable[str]) -> None:
         for name in columns:
@@ -57,7 +71,7 @@ class Source:
     ) -> None:
         self.label = "the table" if isinstance(data, pd.DataFrame) else str(data)
         usual = expected.spelling if expected else Spelling()
-        with self._naming_the_file():
+        with naming_the_file(self.label):
             self._table = table = _open(data, settings, expected)
             self._names = expected.rename(table.names, table.naming) if expected else table.names
         self._forced = find_columns(settings.categorical, self._names, strict=expected is None)
@@ -96,7 +110,7 @@ class Source:
         return tuple(name for name in names if spelling.decimal_of(name) is None)
 
     def read(self) -> Reading:
-        with self._naming_the_file():
+        with naming_the_file(self.label):
             whole = self._whole_grid(self._table) if isinstance(self._table, Grid) else self._table.whole()
             if not len(whole):
                 raise ValueError("it has no data rows")
@@ -107,7 +121,7 @@ class Source:
     def parts(self) -> Iterator[tuple[Reading, pd.DataFrame]]:
         """Some rows at a time: the expected columns converted, and all columns as the file has them."""
         wanted = [name for name in self._names if name in self._known]
-        with self._naming_the_file():
+        with naming_the_file(self.label):
             if isinstance(self._table, Grid):
                 for block in self._blocks(self._table):
                     yield self._convert(block, wanted), self._table.verbatim(block)
@@ -154,19 +168,20 @@ class Source:
             return self._reader.read(name, part.cells[position], part.lines, self._known.get(name))
         return self._reader.read_series(name, part.iloc[:, position], self._known.get(name))
 
-    @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
-        try:
-            yield
-        except MissingColumnsError as error:
-            listed = ", ".join(error.names[:20])
-            raise ValueError(f"{self.label} lacks {len(error.names)} of the model's columns: {listed}") from None
-        except UnicodeError as error:
-            raise ValueError(f"{self.label}: it is not all in one encoding ({error}); pass --encoding") from None
-        except (KeyError, TokenError, SyntaxError, EOFError, BadGzipFile, zlib.error) as error:
-            raise ValueError(f"{self.label}: it is damaged ({error!r})") from error
-        except (ValueError, TypeError, pa.ArrowException) as error:
-            raise ValueError(f"{self.label}: {error}") from error
+
+@contextmanager
+def naming_the_file(label: str) -> Iterator[None]:
+    try:
+        yield
+    except MissingColumnsError as error:
+        listed = ", ".join(error.names[:20])
+        raise ValueError(f"{label} lacks {len(error.names)} of {error.owner}'s columns: {listed}") from None
+    except UnicodeError as error:
+        raise ValueError(f"{label}: it is not all in one encoding ({error}); pass --encoding") from None
+    except (KeyError, TokenError, SyntaxError, EOFError, BadGzipFile, zlib.error) as error:
+        raise ValueError(f"{label}: it is damaged ({error!r})") from error
+    except (ValueError, TypeError, pa.ArrowException) as error:
+        raise ValueError(f"{label}: {error}") from error
 
 
 def _open(

@@ -1,0 +1,1 @@
+"""Features from raw sensor data: windows of recordings, and the past of machines' logs."""
