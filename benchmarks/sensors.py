@@ -5,6 +5,7 @@ import tempfile
 import time
 import timeit
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -108,7 +109,7 @@ def with_tsfresh(windows, jobs):
 
 
 def speed(data):
-    """fastswarm makes all of its features, and a peer only those that both have."""
+    """A peer makes only the features that both have, and fastswarm the whole sets that hold them."""
 
     def seconds(run):
         run()
@@ -117,9 +118,10 @@ def speed(data):
     rows = []
     for count, length in (4000, 256), (2000, 2048), (200, 16_384):
         windows = np.random.default_rng(0).standard_normal((count, length))
-        ours = seconds(lambda windows=windows: WindowFeatures(12_000).fit_transform(windows))
-        row = {"window": length, "µs": 1e6 * ours / count, "features": WindowFeatures().fit_transform(windows).shape[1]}
-        for name, peer in ("TSFEL", with_tsfel), ("tsfresh", with_tsfresh):
+        everything = seconds(partial(WindowFeatures(12_000).fit_transform, windows))
+        row = {"window": length, "µs for all": 1e6 * everything / count}
+        for name, peer, sets in ("TSFEL", with_tsfel, "time,spectrum"), ("tsfresh", with_tsfresh, "time"):
+            ours = seconds(partial(WindowFeatures(12_000, sets).fit_transform, windows))
             row[f"{name} / ours"] = min(seconds(peer(windows, jobs)) for jobs in (None, usable_cores())) / ours
         rows.append(row)
     show("Time for a window", pd.DataFrame(rows).set_index("window"))

@@ -33,6 +33,7 @@ class Unused(Enum):
     CONSTANT = auto()
     TEXT = auto()
     PLACE = auto()
+    OFFSET = auto()
     ORDER = auto()
     BY_ITS_HISTORY = auto()
     CLASS_AGAIN = auto()

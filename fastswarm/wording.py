@@ -22,6 +22,7 @@ UNUSED = {
     Unused.CONSTANT: "constant",
     Unused.TEXT: "text",
     Unused.PLACE: "the window's place",
+    Unused.OFFSET: "only the recorder's offset",
     Unused.ORDER: "the order",
     Unused.BY_ITS_HISTORY: "replaced by its level, trend and drift",
     Unused.CLASS_AGAIN: "the class again",

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from fastswarm.settings.reading import WINDOW, DataSettings
+from fastswarm.settings.reading import FEATURE_SETS, WINDOW, DataSettings
 from fastswarm.tables.frames import as_pandas
 from fastswarm.tables.gathering import gather, gather_new
 from fastswarm.tables.sensors.history import History
@@ -25,11 +25,12 @@ class WindowFeatures(TransformerMixin, BaseEstimator):
     """
 
     rate: float | None = None
+    feature_sets: Any = FEATURE_SETS
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Only X's shape matters."""
-        shape = self._windows(X).shape
+        shape = self._windows(X, ensure_all_finite=False).shape
         if len(shape) > 3:
             raise ValueError(f"X must be [window][sample] or [window][channel][sample], not of the shape {shape}")
         try:
@@ -37,8 +38,9 @@ class WindowFeatures(TransformerMixin, BaseEstimator):
         except ValueError:
             raise ValueError(f"a window's length must be {WINDOW.description}, not {shape[-1]}") from None
         channels = tuple(f"channel{number + 1}" for number in range(shape[1] if len(shape) == 3 else 1))
-        rate = DataSettings.read({"rate": self.rate})["rate"]
-        self.windowing_ = Windowing(SignalFeatures.for_windows(length), length, channels, rate=rate)
+        settings = DataSettings(**DataSettings.read({"rate": self.rate, "feature_sets": self.feature_sets}))
+        features = SignalFeatures.for_windows(length, settings.feature_sets)
+        self.windowing_ = Windowing(features, length, channels, rate=settings.rate)
         self.n_features_in_ = shape[1]
         return self
 
@@ -51,8 +53,8 @@ class WindowFeatures(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return np.array(self.windowing_.names, object)
 
-    def _windows(self, X: Any) -> np.ndarray:
-        return check_array(X, allow_nd=True, estimator=self, input_name="X")
+    def _windows(self, X: Any, ensure_all_finite: bool = True) -> np.ndarray:
+        return check_array(X, allow_nd=True, ensure_all_finite=ensure_all_finite, estimator=self, input_name="X")
 
 
 @dataclass(eq=False, repr=False)

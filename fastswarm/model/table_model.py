@@ -51,7 +51,7 @@ class TableModel:
             raise ValueError("the intervals and the targets do not agree")
         if self.guard and len(self.guard.target_spans) != (0 if classes else head.outputs):
             raise ValueError("the limits and the targets do not agree")
-        if self.derivation and not set(self.derivation.names) <= {feature.name for feature in self.schema.features}:
+        if self.derivation and self.derivation.names[-1] not in {feature.name for feature in self.schema.features}:
             raise ValueError("the features and their derivation do not agree")
 
     @property

@@ -67,6 +67,7 @@ _LINES = Kind(f"up to {_MOST_SKIPPED_LINES:,} line numbers, with ranges such as 
 TEXT = Kind("text", _read_text)
 DATE_FORMAT = NONE | Kind("strftime codes such as %d.%m.%y %Hh%M", _read_date_format)
 TEXTS = Kind("text, or a list of it", _read_texts)  # on the command line, an option that may be repeated
+FEATURE_SETS = "time", "spectrum", "bands", "envelope", "wavelet"
 WINDOW = integer(16, 2**22)
 HALF_LIVES = several(number(0.1), "2 to 8 numbers such as 3,12", 2, 8)
 
@@ -107,6 +108,9 @@ class SensorSettings(ColumnSettings):
     )
     window: int | None = setting(None, NONE | WINDOW, "Cut recordings into windows of this many samples.")
     overlap: float = setting(0.5, number(0, 0.99), "Share of a window that the next one repeats.")
+    feature_sets: tuple[str, ...] = setting(
+        FEATURE_SETS, several(one_of(*FEATURE_SETS), f"some of {','.join(FEATURE_SETS)}"), "Of each window."
+    )
     rate: float | None = setting(None, NONE | POSITIVE, "Samples per second. Recordings that show more are resampled.")
     history: bool = setting(False, FLAG, "Add each sensor's level, trend and drift, from its machine's past.")
     order: str | None = setting(None, NONE | TEXT, "Column of cycles or times that orders a machine's rows.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from fastswarm.notes import Unused
-from fastswarm.settings.reading import DataSettings
+from fastswarm.settings.reading import FEATURE_SETS, DataSettings
 from fastswarm.tables.expectation import Expectation
 from fastswarm.tables.gathered import Gathered
 from fastswarm.tables.joining import join_tables
@@ -83,7 +83,8 @@ def _require_consistent(settings: DataSettings) -> None:
         "--window cuts recordings, and --history follows logs; pass one of them": (
             settings.window and settings.tracks_history
         ),
-        "--rate needs --window": settings.rate and not settings.window,
+        "--rate, --overlap and --feature-sets need --window": not settings.window
+        and (settings.rate or (settings.overlap, settings.feature_sets) != (DataSettings.overlap, FEATURE_SETS)),
         "--order and --half-lives need --history or --remaining-life": (
             (settings.order or settings.half_lives != "auto") and not settings.tracks_history
         ),

@@ -35,7 +35,7 @@ def join_tables(parts: Sequence[Part], settings: DataSettings, expected: Expecta
         reading.require_sound(needed)
         if not (expected or settings.features):
             _require_no_other_columns(part, reading, parts[0], first, settings)
-    gathered = joined(parts, readings, settings)
+    gathered = _joined(parts, readings, settings)
     return gathered if parts[0].label is None else _with_classes(gathered, parts, readings, settings)
 
 
@@ -61,15 +61,18 @@ def _require_no_other_columns(
         )
 
 
-def joined(parts: Sequence[Part], readings: Sequence[Reading], settings: ReadSettings) -> Gathered:
+def _joined(parts: Sequence[Part], readings: Sequence[Reading], settings: DataSettings) -> Gathered:
     """Under the first one's columns, with the rows numbered through from 1."""
     first = readings[0]
     frames = [reading.frame for reading in readings]
-    frame = pd.concat([own[own.columns.intersection(first.frame.columns)] for own in frames], ignore_index=True)
+    kinds = {name: kind for reading in readings[::-1] for name, kind in reading.kinds.items()}
+    named = [entry for entry in settings.drop if not entry.lstrip("-")[:1].isdigit()]  # perhaps in a later file only
+    names = list(dict.fromkeys([*first.frame.columns, *find_columns(named, list(kinds), strict=False)]))
+    frame = pd.concat([own[own.columns.intersection(names)] for own in frames], ignore_index=True)
     frame.index += 1
     categories = [name for name, kind in first.frame.dtypes.items() if isinstance(kind, pd.CategoricalDtype)]
     frame = frame.astype(dict.fromkeys(categories, "category"))
-    kinds = dict(first.kinds)
+    kinds = {name: kinds[name] for name in names}
     notes: list[Note] = [
         OfFile(part.name, note) for part, own in zip(parts, readings, strict=True) for note in own.notes
     ]

@@ -25,7 +25,7 @@ from fastswarm.tables.sensors.logs import machines_of
 from fastswarm.tables.sensors.windowing import RECORDING
 
 _DECIDED_BY_THE_MODEL = (
-    "window overlap label_from history group order half_lives remaining_life features target".split()
+    "window overlap feature_sets label_from history group order half_lives remaining_life features target".split()
 )
 
 

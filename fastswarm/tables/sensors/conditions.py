@@ -22,8 +22,8 @@ _MOST_OF_AGE = 0.1  # a column that explains more of a machine's age may follow 
 class Conditions:
     column: str
     values: tuple[float | str, ...]
-    centres: tuple[tuple[float, ...], ...]  # [condition][sensor]
-    spreads: tuple[tuple[float, ...], ...]
+    centres: list[list[float]]  # [condition][sensor]
+    spreads: list[list[float]]
 
     def removed(self, readings: np.ndarray, column: pd.Series) -> np.ndarray:
         """In standard deviations from their condition's mean; missing where the condition is unknown."""
@@ -51,16 +51,20 @@ def find_conditions(
     if not (best := [name for name, share in shares.items() if share > _LEAST_EXPLAINED]):
         return None
     name = max(best, key=lambda own: (round(shares[own], 2), sample[own].nunique()))
-    by_condition = sample[list(sensors)].groupby(sample[name], observed=True)
-    spreads = by_condition.std()
-    # What the condition alone decides stays as it is.
-    varies = (spreads > 1e-9 * sample[list(sensors)].std()).any()
-    centres = by_condition.mean().mul(varies)
-    spreads = spreads.clip(lower=spreads.mean() / 10, axis=1).fillna(1).mul(varies).add(~varies)
-    is_number = sample[name].dtype.kind in "fiu"
-    values = tuple(float(value) if is_number else label_text(value) for value in centres.index)
+    return _measured(sample[name], sample[list(sensors)])
+
+
+def _measured(column: pd.Series, readings: pd.DataFrame) -> Conditions:
+    by_condition = readings.groupby(column.to_numpy(), observed=True)
+    centres = by_condition.mean()
+    spreads = by_condition.std().fillna(0).to_numpy()
+    usual = spreads.mean(axis=0)
+    varies = usual > 1e-9 * readings.std().to_numpy()  # what the condition alone decides stays as it is
     return Conditions(
-        name, values, *(tuple(map(tuple, own.to_numpy(float).tolist())) for own in (centres.fillna(0), spreads))
+        column=str(column.name),
+        values=tuple(map(float if column.dtype.kind in "fiu" else label_text, centres.index)),
+        centres=np.where(varies, centres.fillna(0), 0).tolist(),
+        spreads=np.where(varies, np.maximum(spreads, usual / 10), 1).tolist(),
     )
 
 

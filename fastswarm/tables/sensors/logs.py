@@ -87,9 +87,7 @@ def _plan(reading: Reading, free: Sequence[str], machines: Machines, settings: D
         rows = cap and cap / machines.usual_step
         half_lives = [max(rows, 40) * share for share in _SHARES_OF_THE_CAP] if rows else _HALF_LIVES
     starts = machines.times[machines.first_rows]
-    counts_from_new = (
-        roles.order and roles.order_kind is ColumnKind.NUMBER and np.median(abs(starts)) <= 2 * machines.usual_step
-    )
+    counts_from_new = roles.order_kind is ColumnKind.NUMBER and np.median(abs(starts)) <= 2 * machines.usual_step
     candidates = [name for name in free if reading.kinds[name] in {ColumnKind.NUMBER, ColumnKind.TEXT}]
     history = replace(
         roles,

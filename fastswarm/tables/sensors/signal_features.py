@@ -2,23 +2,23 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 
+from fastswarm.settings.reading import FEATURE_SETS
+
 _TIME_NAMES = (
     "mean rms peak peak_to_peak kurtosis skewness crest_factor shape_factor impulse_factor clearance_factor".split()
 )
-_FREQUENCY_NAMES = ["spectral_centroid", "spectral_spread", "rms_frequency", "peak_frequency"]
-_SPECTRAL_NAMES = [*_FREQUENCY_NAMES, "spectral_entropy"]
-RMS_COLUMN = _TIME_NAMES.index("rms")
-FREQUENCY_COLUMNS = slice(len(_TIME_NAMES), len(_TIME_NAMES) + len(_FREQUENCY_NAMES))
+FREQUENCY_NAMES = ["spectral_centroid", "spectral_spread", "rms_frequency", "peak_frequency"]
 
 _THIRD_OCTAVE = 2 ** (1 / 3)
 _FEWEST_LINES = 2  # in a band
 _EVEN_BANDS = 32
 _LEVEL = 3
+_MASKING = 0.1  # of the median band's density; what lies far below shows the recorder's filter, not the machine
 _FLOOR = np.float32(1e-12)  # of a band's share; float32 transforms resolve no less
 
 
@@ -29,6 +29,7 @@ class SignalFeatures:
     length: int  # of a window, in samples
     band_edges: tuple[int, ...]  # each band's first line of the spectrum, and then the end
     envelope_edges: tuple[int, ...]
+    sets: tuple[str, ...] = FEATURE_SETS
     wavelet: str = "db4"
     level: int = _LEVEL
 
@@ -37,21 +38,27 @@ class SignalFeatures:
         for edges in self.band_edges, self.envelope_edges:
             if len(edges) < 2 or min(np.diff([0, *edges, self.length // 2 + 2])) < 1:
                 raise ValueError("the bands do not fit the window")
+        if not self.sets or set(self.sets) - set(FEATURE_SETS):
+            raise ValueError("a set of features is unknown")
         if not 1 <= self.level <= np.log2(self.length):
             raise ValueError("the wavelet packets do not fit the window")
 
     @classmethod
-    def for_windows(cls, length: int) -> Self:
+    def for_windows(cls, length: int, sets: tuple[str, ...] = FEATURE_SETS) -> Self:
         """Narrow bands at low frequencies, where shafts and faults repeat, and even ones over the resonances."""
         lines = length // 2
-        return cls(length, _edges(lines, lines // _EVEN_BANDS), _edges(lines // 2, lines))
+        return cls(length, _edges(lines, lines // _EVEN_BANDS), _edges(lines // 2, lines), tuple(dict.fromkeys(sets)))
 
     def names(self, rate: float | None) -> list[str]:
         """Without a rate, bands are named in cycles per window."""
-        packets = [f"packet_{number + 1}" for number in range(2**self.level)]
-        bands = self._band_names("band", self.band_edges, rate)
-        envelope = self._band_names("envelope", self.envelope_edges, rate)
-        return [*_TIME_NAMES, *_SPECTRAL_NAMES, *bands, *envelope, *packets]
+        by_set = {
+            "time": _TIME_NAMES,
+            "spectrum": [*FREQUENCY_NAMES, "spectral_entropy"],
+            "bands": self._band_names("band", self.band_edges, rate),
+            "envelope": self._band_names("envelope", self.envelope_edges, rate),
+            "wavelet": [f"packet_{number + 1}" for number in range(2**self.level)],
+        }
+        return [name for own in self.sets for name in by_set[own]]
 
     def _band_names(self, kind: str, edges: tuple[int, ...], rate: float | None) -> list[str]:
         if rate is None:
@@ -67,21 +74,22 @@ class SignalFeatures:
         centred -= offsets[:, None]
         rms = np.sqrt(np.vecdot(centred, centred) / self.length)
         # Without its offset and its unit, a window fits float32, which halves the time of all that follows.
-        unit = np.multiply(centred, _ratio(1, rms)[:, None], dtype=float, out=np.empty(windows.shape, np.float32))
-        power = self.power(unit)
-        shares = _ratio(power, power[:, 1:].sum(axis=1, keepdims=True))
-        envelope = _envelope(unit)
-        modulation = _ratio(envelope, envelope.mean(axis=1, keepdims=True)) - 1
-        return np.column_stack(
-            [
-                windows[:, 0] + offsets,
-                *_time_statistics(unit, rms),
-                *_spectral_statistics(shares[:, 1:], self.length),
-                _decibels(shares, self.band_edges),
-                _decibels(self.power(modulation), self.envelope_edges),
-                *self._packet_shares(unit),
-            ]
-        )
+        centred *= _ratio(1, rms)[:, None]
+        unit = centred.astype(np.float32)
+
+        @cache
+        def shares() -> np.ndarray:
+            power = self.power(unit)
+            return _ratio(power, power[:, 1:].sum(axis=1, keepdims=True))
+
+        makers = {
+            "time": lambda: np.column_stack([windows[:, 0] + offsets, *_time_statistics(unit, rms)]),
+            "spectrum": lambda: np.column_stack(_spectral_statistics(shares()[:, 1:], self.length)),
+            "bands": lambda: _decibels(_masked(_band_sums(shares(), self.band_edges), np.diff(self.band_edges))),
+            "envelope": lambda: _decibels(_band_sums(self.power(_modulation(unit)), self.envelope_edges)),
+            "wavelet": lambda: self._packet_shares(unit).T,
+        }
+        return np.hstack([makers[own]() for own in self.sets])
 
     def power(self, windows: np.ndarray) -> np.ndarray:
         """One-sided, under a Hann taper; a window's lines sum to about its mean square."""
@@ -146,13 +154,23 @@ def _spectral_statistics(shares: np.ndarray, length: int) -> list[np.ndarray]:
     return [centroid, np.sqrt(variance), np.sqrt(variance + centroid**2), frequencies[shares.argmax(axis=1)], entropy]
 
 
-def _envelope(windows: np.ndarray) -> np.ndarray:
-    """The size of the analytic signal, by real transforms, which take half the time of SciPy's `hilbert`."""
+def _modulation(windows: np.ndarray) -> np.ndarray:
+    """The Hilbert envelope's deviation from its mean. Real transforms take half the time of SciPy's `hilbert`."""
     from scipy import fft  # noqa: PLC0415 (slow to import)
 
     quadrature = fft.irfft(-1j * fft.rfft(windows), windows.shape[1])
-    return np.sqrt(windows * windows + quadrature * quadrature)
+    envelope = np.sqrt(windows * windows + quadrature * quadrature)
+    means = envelope.mean(axis=1, keepdims=True)
+    return _ratio(envelope - means, means)
 
 
-def _decibels(power: np.ndarray, edges: tuple[int, ...]) -> np.ndarray:
-    return 10 * np.log10(np.add.reduceat(power[:, : edges[-1]], edges[:-1], axis=1) + _FLOOR)
+def _band_sums(power: np.ndarray, edges: tuple[int, ...]) -> np.ndarray:
+    return np.add.reduceat(power[:, : edges[-1]], edges[:-1], axis=1)
+
+
+def _masked(bands: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    return bands + _MASKING * np.median(bands / widths, axis=1, keepdims=True) * widths
+
+
+def _decibels(power: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(power + _FLOOR)

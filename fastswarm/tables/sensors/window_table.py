@@ -18,9 +18,10 @@ from fastswarm.tables.reading.source import Source
 from fastswarm.tables.sensors.cutting import Cutting
 from fastswarm.tables.sensors.rates import Rates
 from fastswarm.tables.sensors.recordings import Recording, read_recording
-from fastswarm.tables.sensors.signal_features import RMS_COLUMN, SignalFeatures
+from fastswarm.tables.sensors.signal_features import SignalFeatures
 from fastswarm.tables.sensors.windowing import FIRST_SAMPLE, LAST_SAMPLE, RECORDING, ClassSignal, Windowing
 
+_SLIGHT_OFFSET = 0.2  # of the usual RMS
 _MOST_SIGNALS = 12  # classes, to draw
 
 
@@ -72,10 +73,20 @@ def window_table(
         targets=list(frame.columns[frame.shape[1] - targets.shape[1] :]),
     )
     gathered = Gathered(reading, task=cutter.task, derivation=windowing, signals=list(cutter.signals.values()))
+    if not settings.features:
+        gathered = replace(gathered, unused=_offsets(windowing, frame))
     if not settings.group:
         return gathered
     group = places.columns[-1]
-    return replace(gathered, units=reading.frame[group], unused={group: Unused.GROUP})
+    return replace(gathered, units=reading.frame[group], unused=gathered.unused | {group: Unused.GROUP})
+
+
+def _offsets(windowing: Windowing, table: pd.DataFrame) -> dict[str, Unused]:
+    """A mean that moves little beside the signal is the recorder's offset, which tells recordings apart."""
+    if "time" not in windowing.features.sets:
+        return {}
+    pairs = ((windowing.name(channel, "mean"), windowing.name(channel, "rms")) for channel in windowing.channels)
+    return {mean: Unused.OFFSET for mean, rms in pairs if table[mean].std() < _SLIGHT_OFFSET * table[rms].median()}
 
 
 class _Cutter:
@@ -92,7 +103,7 @@ class _Cutter:
             self._step = like.step
         else:
             assert settings.window
-            self.features = SignalFeatures.for_windows(settings.window)
+            self.features = SignalFeatures.for_windows(settings.window, settings.feature_sets)
             self._step = max(1, round(settings.window * (1 - settings.overlap)))
         common = (like.rate if like else None) or settings.rate
         self.rates = Rates(settings.rate, common, is_settled=common is not None)
@@ -160,7 +171,7 @@ class _Cutter:
         if self.task != "regression" and targets.shape[1] == 1:
             self._keep_signals(cutting, targets.iloc[:, 0])
         values = cutting.values(self._n_jobs)
-        is_live = values[:, :, RMS_COLUMN].max(axis=0) > 0
+        is_live = np.array([np.fmin.reduce(own) < np.fmax.reduce(own) for own in recording.channels.values()])
         has_target = targets.notna().all(axis=1).to_numpy()
         if has_target.all():
             return _Piece(places, values, targets, is_live)

@@ -1,16 +1,17 @@
 """How a model's features come from a recording's windows."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fastswarm.limits import MAX_COLUMNS, require_at_most
-from fastswarm.tables.sensors.signal_features import FREQUENCY_COLUMNS, SignalFeatures
+from fastswarm.tables.sensors.signal_features import FREQUENCY_NAMES, SignalFeatures
 
 # The columns that say where a window lies. Samples count from 1.
 RECORDING = "recording"
@@ -18,7 +19,7 @@ FIRST_SAMPLE = "first_sample"
 LAST_SAMPLE = "last_sample"
 PLACE_COLUMNS = [RECORDING, FIRST_SAMPLE, LAST_SAMPLE]
 
-_CHUNK_SAMPLES = 1 << 17  # about what a core's cache holds, with the temporaries
+_CHUNK_SAMPLES = 1 << 16  # about what a core's cache holds, with the temporaries
 _FEWEST_CHUNKS_TO_SHARE = 16
 
 
@@ -50,7 +51,10 @@ class Windowing:
     @cached_property
     def names(self) -> list[str]:
         own = self.features.names(self.rate)
-        return own if len(self.channels) == 1 else [f"{channel}_{name}" for channel in self.channels for name in own]
+        return [self.name(channel, feature) for channel in self.channels for feature in own]
+
+    def name(self, channel: str, feature: str) -> str:
+        return feature if len(self.channels) == 1 else f"{channel}_{feature}"
 
     @property
     def raw_data(self) -> str:
@@ -58,7 +62,7 @@ class Windowing:
 
     def table(self, values: np.ndarray) -> pd.DataFrame:
         """Of `channel_features`' results as [window][channel][feature], which it takes over."""
-        values[:, :, FREQUENCY_COLUMNS] *= self.rate or self.features.length
+        values[:, :, np.isin(self.features.names(None), FREQUENCY_NAMES)] *= self.rate or self.features.length
         return pd.DataFrame(values.reshape(len(values), -1), columns=self.names, copy=False)
 
     def of_windows(self, windows: np.ndarray, n_jobs: int | None) -> pd.DataFrame:
@@ -95,6 +99,7 @@ def channel_features(
         values[chunk, channel] = features.of(convert(channels[channel][rows[chunk]]))
 
     chunks = [(channel, first) for channel in range(len(channels)) for first in range(0, len(rows), size)]
-    threads = (n_jobs or -1) if len(chunks) >= _FEWEST_CHUNKS_TO_SHARE else 1
-    Parallel(threads, require="sharedmem")(delayed(fill)(*chunk) for chunk in chunks)
+    threads = effective_n_jobs(n_jobs or -1) if len(chunks) >= _FEWEST_CHUNKS_TO_SHARE else 1
+    with ThreadPoolExecutor(threads) as pool:  # joblib's polling would take longer than a short recording does
+        list(pool.map(fill, *zip(*chunks, strict=True)))
     return values
