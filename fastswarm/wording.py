@@ -198,7 +198,7 @@ _NOTES: dict[type[Note], Callable[[Any], str]] = {
     notes.EndOfEachLog: lambda note: "there are too few machines to hold one out, so the end of each log is held out",
     notes.LateStarts: lambda note: (
         f"{counted(note.machines, 'log')} began later in life than the training logs did, "
-        "which hides the drift so far; give each machine's whole history"
+        "which hides the drift so far; a machine's whole history gives a surer answer"
     ),
     notes.NoGroup: lambda note: f"there is no column {note.column!r}, so each file is taken as one machine",
     notes.SortedByTime: lambda note: "the rows were not in time order, and were sorted",

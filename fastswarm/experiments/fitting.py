@@ -36,7 +36,7 @@ def make_estimator(model: str, recipe: str, parameters: Mapping[str, Any], data:
 def fit_rows(estimator: Any, dataset: Dataset, rows: np.ndarray) -> Any:
     """`estimator` is one of ours, or a `Reference`."""
     rows, groups = dataset.for_a_fit(rows)
-    features = dataset.features.iloc[rows]
+    features = dataset.training_features(rows)
     Provenance(has_roles=True).attach(features, {})
     return estimator.fit(features, dataset.y.iloc[rows], groups=groups)
 

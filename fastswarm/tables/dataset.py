@@ -44,6 +44,7 @@ class Dataset:
     keys: pd.DataFrame | None = None  # what tells the user which row this is, if its line does not
     derivation: Derivation | None = None
     signals: Sequence[ClassSignal] = ()
+    late_starts: pd.DataFrame | None = None  # history features that replace some rows' in a fit, by their place
 
     @property
     def y(self) -> pd.Series | pd.DataFrame:
@@ -154,6 +155,17 @@ class Dataset:
         if self.times is not None:
             rows = rows[np.argsort(self.times[rows], kind="stable")]
         return rows, None if self.groups is None else self.groups[rows]
+
+    def training_features(self, rows: np.ndarray) -> pd.DataFrame:
+        features = self.features.iloc[rows]
+        if self.late_starts is None:
+            return features
+        places = self.late_starts.index.get_indexer(rows)
+        is_late = places >= 0
+        columns = features.columns.get_indexer(self.late_starts.columns)
+        features = features.copy()
+        features.iloc[is_late, columns] = self.late_starts.to_numpy()[places[is_late]]
+        return features
 
     def split(self, seed: int) -> Split:
         """Training and test rows, each in file order."""

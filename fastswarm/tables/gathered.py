@@ -31,6 +31,7 @@ class Gathered:
     unused: dict[str, Unused] = field(default_factory=dict)
     derivation: Derivation | None = None
     signals: list[ClassSignal] = field(default_factory=list)
+    late_starts: pd.DataFrame | None = None  # other history features for some rows, to train on
 
     @property
     def has_windows(self) -> bool:

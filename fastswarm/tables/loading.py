@@ -44,6 +44,9 @@ def with_roles(gathered: Gathered, settings: DataSettings) -> Dataset:
     dataset = replace(dataset, derivation=gathered.derivation, signals=gathered.signals)
     if gathered.keys is not None or gathered.naming:
         dataset = replace(dataset, keys=gathered.shown_keys.loc[rows])
+    if gathered.late_starts is not None:
+        late = gathered.late_starts.set_axis(rows.get_indexer(gathered.late_starts.index))
+        dataset = replace(dataset, late_starts=late[late.index >= 0])
     if gathered.files is not None:
         dataset = replace(dataset, notes=_by_file(dataset.notes, gathered.keys))
     if gathered.units is not None:

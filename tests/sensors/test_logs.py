@@ -31,6 +31,12 @@ def test_features_agree_with_a_plain_loop(fleet):
         assert_allclose(found.loc[row, ["age", "heat_level", "heat_trend", "heat_drift"]], wanted, atol=1e-9)
 
 
+def test_the_share_of_life_before_a_log_began_is_a_feature(fleet):
+    transformer = HistoryFeatures(**ROLES).fit(fleet(3))
+    assert not transformer.transform(fleet(3))["age_unlogged"].any()
+    assert_allclose(transformer.transform(fleet(1)[20:40])["age_unlogged"], 20 / np.arange(21, 41))
+
+
 @pytest.mark.parametrize("settings", [{"history": True}, {"remaining_life": 50}])
 def test_later_rows_and_other_machines_change_nothing_earlier(fleet, rng, settings):
     log = fleet(6)
@@ -76,9 +82,22 @@ def test_from_logs_to_each_machines_latest_life(command, fleet):
     assert "a machine's log" in command("export run/model.npz --to c").out
 
 
+@pytest.mark.parametrize("order", ["--order cycle", "--drop cycle"])
+def test_a_log_that_begins_late_does_not_look_like_a_new_machines(command, fleet, order):
+    fleet(40).to_csv("train.csv", index=False)
+    command(f"fit train.csv --group unit {order} --remaining-life 50 --effort fast --seed 0 --figures none --out run")
+    new = fleet(60, seed=1)
+    true = lives(new)
+    pieces = new.assign(unit=1000 * new["unit"] + new["cycle"] // 10)  # each a log of ten rows
+    model = fastswarm.load("run/model.npz")
+    lower, upper = model.predict_interval(pieces).T
+    assert np.median(model.predict(pieces)[true < 10]) < 25
+    assert true.between(lower, upper).mean() > 0.75
+
+
 def test_logs_in_any_layout_give_the_same_features(fleet):
     log = fleet(4)
-    wanted = fastswarm.features(log, **ROLES, remaining_life=50).iloc[:, 5:]
+    wanted = fastswarm.features(log, **ROLES, remaining_life=50).loc[:, "heat_level":]
     assert wanted["remaining_life"].tolist() == lives(log).tolist()
     for folder in "machines", "periods", "fleets":
         Path(folder).mkdir()
@@ -92,8 +111,9 @@ def test_logs_in_any_layout_give_the_same_features(fleet):
         assert_allclose(fastswarm.features(folder, **roles, remaining_life=50)[wanted.columns], wanted)
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(log["cycle"] + 9 * log["unit"], "D")
     log.assign(cycle=days.dt.strftime("%d/%m/%Y")).to_csv("dated.csv", index=False)
-    dated = fastswarm.features("dated.csv", **ROLES, remaining_life=50)[wanted.columns]
-    assert_allclose(dated.assign(age=dated["age"] + 1), wanted)
+    dated = fastswarm.features("dated.csv", **ROLES, remaining_life=50)
+    assert_allclose(dated[wanted.columns], wanted)
+    assert_allclose(dated["age"], log["cycle"] - 1)
 
 
 def test_a_column_that_holds_the_life_is_no_feature(command, fleet):
@@ -124,12 +144,15 @@ def test_operating_conditions_do_not_hide_the_wear(command, fleet, rng, modes):
 
 
 def test_one_machines_history_explains_a_lagging_target_and_its_end_is_tested(command, rng):
-    load = pd.Series(rng.uniform(0, 1, 1500))
+    load = pd.Series(rng.uniform(0, 1, 1500) + np.sin(np.arange(1500) / 40) / 3)
     pd.DataFrame({"load": load, "heat": load.ewm(halflife=8).mean()}).to_csv("log.csv", index=False)
     result = command("fit log.csv --history --effort fast --seed 0 --figures none --out run --json").json
     assert result["test"]["r2"] > 0.9
     assert pd.read_csv("run/predictions.csv")["split"].tolist() == ["train"] * 1200 + ["test"] * 300
     assert not any(name.startswith("heat") for name in fastswarm.load("run/model.npz").feature_names_in_)
+    higher = pd.Series(rng.uniform(0.2, 1.2, 150))  # a new log, whose own mean is another
+    predicted = fastswarm.load("run/model.npz").predict(pd.DataFrame({"load": higher}))
+    assert np.abs(predicted - higher.ewm(halflife=8).mean())[20:].mean() < 0.02
 
 
 def test_own_test_logs_get_their_own_history(command, fleet):

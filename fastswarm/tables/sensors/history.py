@@ -18,11 +18,11 @@ from fastswarm.tables.sensors.machines import Machines
 class History:
     sensors: tuple[str, ...]
     half_lives: tuple[float, ...]  # in rows, rising
-    age: str  # the name of that feature
     group: str | None = None
     order: str | None = None
     order_kind: ColumnKind = ColumnKind.NUMBER
-    latest_start: float | None = None  # of the training logs, if their order counts from each machine's own start
+    age: str | None = None  # that feature's name, if there are machines enough to learn from it
+    usual_start: float | None = None  # of the training logs, if their order is each machine's age
     conditions: Conditions | None = None
     life_cap: float | None = None  # if the target is the remaining life
 
@@ -32,7 +32,14 @@ class History:
     @cached_property
     def names(self) -> list[str]:
         trends = ["trend", *(f"trend_{number}" for number in range(2, len(self.half_lives)))]
-        return [self.age, *(f"{sensor}_{kind}" for sensor in self.sensors for kind in ("level", *trends, "drift"))]
+        kinds = "level", *trends, "drift"
+        return [*self._age_names, *(f"{sensor}_{kind}" for sensor in self.sensors for kind in kinds)]
+
+    @property
+    def _age_names(self) -> list[str]:
+        if self.age is None:
+            return []
+        return [self.age] if self.usual_start is None else [self.age, f"{self.age}_unlogged"]
 
     @property
     def columns(self) -> list[str]:
@@ -51,10 +58,20 @@ class History:
         if self.conditions:
             readings = self.conditions.removed(readings, frame[self.conditions.column])
         values = np.empty((len(frame), len(self.names)), order="F")
-        values[:, 0] = machines.elapsed if self.latest_start is None else machines.times
+        first = len(self._age_names)
+        if self.age:
+            values[:, :first] = self._ages(machines)
         for place, running in enumerate(_running_features(readings[machines.sorted], machines, self.half_lives)):
-            values[machines.sorted, 1 + place :: len(self.half_lives) + 1] = running
+            values[machines.sorted, first + place :: len(self.half_lives) + 1] = running
         return pd.DataFrame(values, frame.index, self.names, copy=False)
+
+    def _ages(self, machines: Machines) -> np.ndarray:
+        """The age, and if it is known, the share of it that had passed before the log began."""
+        if self.usual_start is None:
+            return machines.elapsed[:, None]
+        unlogged = machines.times[machines.first_rows][machines.numbers] - self.usual_start
+        whole = np.maximum(machines.times, machines.times - self.usual_start)
+        return np.column_stack([machines.times, np.divide(unlogged, whole, np.zeros_like(whole), where=unlogged > 0)])
 
 
 def _running_features(readings: np.ndarray, machines: Machines, half_lives: Sequence[float]) -> list[np.ndarray]:

@@ -16,6 +16,7 @@ from fastswarm.tables.names import find_columns, match_name
 from fastswarm.tables.reading.source import Reading
 from fastswarm.tables.sensors.conditions import find_conditions
 from fastswarm.tables.sensors.history import History
+from fastswarm.tables.sensors.late_starts import late_start_features
 from fastswarm.tables.sensors.machines import Machines
 
 REMAINING_LIFE = "remaining_life"
@@ -45,14 +46,17 @@ def with_history(gathered: Gathered, settings: DataSettings, has_target: bool) -
     if not chosen:
         unused |= {name: why for name in free if (why := _why_no_sensor(reading, name, machines, settings))}
     free = [name for name in free if name not in unused]
-    history = _plan(reading, free, machines, settings, History((), (), "", group, order, kind))
+    history = _plan(reading, free, machines, settings, History((), (), group, order, kind))
     if settings.remaining_life:  # their noise only blurs a slow wear
         unused |= dict.fromkeys(history.sensors, Unused.BY_ITS_HISTORY)
     gathered = replace(gathered, reading=replace(reading, targets=targets), unused=unused, derivation=history)
     if history.conditions:
         gathered = gathered.noting(OperatingConditions(history.conditions.column, len(history.conditions.values)))
     gathered = with_features(gathered, history, machines)
-    return _with_split(gathered, machines, settings) if has_target else gathered
+    if not has_target:
+        return gathered
+    gathered = replace(gathered, late_starts=late_start_features(history, frame, machines))
+    return _with_split(gathered, machines, settings)
 
 
 def _why_no_sensor(reading: Reading, name: str, machines: Machines, settings: DataSettings) -> Unused | None:
@@ -87,14 +91,16 @@ def _plan(reading: Reading, free: Sequence[str], machines: Machines, settings: D
         rows = cap and cap / machines.usual_step
         half_lives = [max(rows, 40) * share for share in _SHARES_OF_THE_CAP] if rows else _HALF_LIVES
     starts = machines.times[machines.first_rows]
-    counts_from_new = roles.order_kind is ColumnKind.NUMBER and np.median(abs(starts)) <= 2 * machines.usual_step
+    has_count = roles.order is not None and roles.order_kind is ColumnKind.NUMBER
+    counts_from_new = has_count and np.median(abs(starts)) <= 2 * machines.usual_step
+    has_fleet = machines.count >= _FEWEST_MACHINES
     candidates = [name for name in free if reading.kinds[name] in {ColumnKind.NUMBER, ColumnKind.TEXT}]
     history = replace(
         roles,
         sensors=sensors,
         half_lives=tuple(sorted(half_lives)),
-        age=free_name("age", frame.columns),
-        latest_start=float(starts.max()) if counts_from_new else None,
+        age=free_name("age", frame.columns) if has_fleet else None,
+        usual_start=float(np.median(starts)) if has_fleet and counts_from_new else None,
         conditions=find_conditions(frame, candidates, sensors, machines),
         life_cap=cap,
     )
@@ -120,12 +126,10 @@ def with_features(gathered: Gathered, history: History, machines: Machines, has_
         gathered = gathered.noting(NoGroup(history.group))
     gathered = replace(gathered, naming=tuple(filter(None, [group, history.order])))
     gathered = gathered.with_columns(history.table(frame, machines))
-    if history.latest_start is not None:
-        is_late = (
-            machines.times[machines.first_rows] > history.latest_start + history.half_lives[0] * machines.usual_step
-        )
-        if is_late.any():
-            gathered = gathered.noting(LateStarts(int(is_late.sum())))
+    if history.usual_start is not None:
+        delays = machines.times[machines.first_rows] - history.usual_start
+        if late := np.count_nonzero(delays > history.half_lives[0] * machines.usual_step):
+            gathered = gathered.noting(LateStarts(int(late)))
     if not (history.life_cap and has_life):
         return gathered
     lives = {free_name(REMAINING_LIFE, frame.columns): np.minimum(machines.remaining, history.life_cap)}
