@@ -115,3 +115,9 @@ def test_formulas_stay_text_in_written_tables(tmp_path):
     write_table(tmp_path / "t.xlsx", [frame[:2], frame[2:]])
     cells = openpyxl.load_workbook(tmp_path / "t.xlsx").active["A"]
     assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in ["=A1", *frame["=A1"]]]
+
+
+def test_chinese_in_a_later_part_still_gets_excel_its_byte_order_mark(tmp_path):
+    frame = pd.DataFrame({"state": ["ok", "ok", "内圈", "外圈"]})
+    write_table(tmp_path / "t.csv", [frame[:2], frame[2:3], frame[3:]])
+    assert (tmp_path / "t.csv").read_bytes() == "state\nok\nok\n内圈\n外圈\n".encode("utf-8-sig")

@@ -48,15 +48,15 @@ def read_clock(name: str, column: pd.Series, kind: ColumnKind, window: int) -> C
 
 
 def _clock(times: np.ndarray, unit: float | None, window: int) -> Clock:
-    steps = np.diff(times)
-    forward = steps[steps > 0]
-    if not len(forward):
+    steps = np.subtract(times[1:], times[:-1], out=np.empty(max(0, len(times) - 1), np.float32))  # half the memory
+    ticks = np.count_nonzero(steps > 0)
+    if not ticks:
         return Clock(None, False, np.zeros(0, int))
-    tick = np.median(forward[:_PROBED_SAMPLES])  # longer than a step, if the times are rounded
-    usual_step = tick * len(forward) / len(steps)
+    tick = np.median(steps[steps > 0][:_PROBED_SAMPLES])  # longer than a step, if the times are rounded
+    usual_step = tick * ticks / len(steps)
     jumps = (steps < 0) | (steps > max(2 * tick, _JUMP * window * usual_step))
     steady = ~jumps & ~np.isnan(steps)
-    seconds = steps.sum(where=steady) * (unit or 1.0)
-    is_fine = len(forward) >= 200 or len(forward) > 0.9 * len(steps)  # a few coarse ticks tell no rate
+    seconds = steps.sum(where=steady, dtype=float) * (unit or 1.0)
+    is_fine = ticks >= 200 or ticks > 0.9 * len(steps)  # a few coarse ticks tell no rate
     rate = float(f"{steady.sum() / seconds:.5g}") if is_fine else None
     return Clock(rate, unit is not None, np.flatnonzero(jumps) + 1)
