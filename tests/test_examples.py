@@ -24,7 +24,7 @@ def test_example(name, capsys):
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
-def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch, command):
+def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch, command, fleet):
     """Python blocks share a namespace, `fastswarm` lines of sh blocks are run, and a TOML block becomes plan.toml."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
@@ -37,6 +37,9 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch, command):
         {"date": hours, "temperature": temperature[:400], "load": np.sin(hours.hour / 4) + temperature[:400]}
     )
     load.to_csv("load.csv", index=False)
+    demo.write_bearings(Path("recordings"))
+    fleet().to_csv("fleet.csv", index=False)
+    fleet(3, seed=1).query("cycle < 58").to_csv("running.csv", index=False)
     namespace = {"__name__": "docs"}
     for language, code in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "python":

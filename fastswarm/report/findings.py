@@ -128,7 +128,8 @@ def _no_gain(report: RunReport) -> Iterator[Finding]:
         return 1 - (metrics["accuracy"] or 0.0) if classifies else metrics.get("mase") or metrics["rmse"] or 0.0
 
     for name, other in report.baselines.items():
-        if error(other) <= error(report.test.metrics):
+        own = error(report.test.metrics)
+        if own > 0 and error(other) <= own:  # no model is better than a faultless one
             if name in _MODEL_BASELINES:
                 remedy = (
                     "The simpler model may be all that this data needs; the compare command checks this over seeds."

@@ -203,3 +203,4 @@ def test_demo(command):
     assert "synthetic" in command("demo").out
     assert json.loads(Path("fastswarm-demo/tent-ssa-bp/metrics.json").read_text())["test"]["r2"] > 0.9
     assert json.loads(Path("fastswarm-demo/pso-bp/metrics.json").read_text())["test"]["accuracy"] > 0.8
+    assert json.loads(Path("fastswarm-demo/bearings/metrics.json").read_text())["test"]["accuracy"] > 0.9

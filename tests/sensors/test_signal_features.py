@@ -67,13 +67,13 @@ def test_features_agree_with_float64_twins(rng, length, offset, unit):
         names = WindowFeatures().fit([window]).get_feature_names_out()
         spans = [[int(line) for line in name.split("_")[1:]] for name in names if name.startswith(kind)]
         assert all(left[1] + 1 == right[0] for left, right in itertools.pairwise(spans))
-        return np.array([(lines[first : last + 1].sum(), last + 1 - first) for first, last in spans]).T
+        return np.array([lines[first : last + 1].sum() for first, last in spans])
 
-    sums, widths = bands("band", power / power[1:].sum())
+    sums = bands("band", power / power[1:].sum())
     assert sums.sum() == pytest.approx(1)
-    assert_allclose(found.filter(like="band"), 10 * np.log10(sums + np.median(sums / widths) * widths / 10), atol=1e-2)
+    assert_allclose(found.filter(like="band"), 10 * np.log10(sums), atol=1e-2)
     envelope = abs(signal.hilbert(centred))
-    sums, _ = bands("envelope", signal.periodogram(envelope / envelope.mean(), length, "hann")[1])
+    sums = bands("envelope", signal.periodogram(envelope / envelope.mean(), length, "hann")[1])
     assert_allclose(found.filter(like="envelope"), 10 * np.log10(sums), atol=1e-2)
     packets = pywt.WaveletPacket(centred, "db4", "periodization", 3).get_level(3, "freq")
     energies = np.array([packet.data @ packet.data for packet in packets])
@@ -82,8 +82,8 @@ def test_features_agree_with_float64_twins(rng, length, offset, unit):
 
 def test_bands_are_named_by_the_frequencies_that_they_hold():
     times = np.arange(2048) / RATE
-    found = features((1 + 0.5 * np.cos(2 * np.pi * 20 * times)) * np.sin(2 * np.pi * 280 * times))
-    for kind, frequency in ("band", 280), ("envelope", 20):
+    found = features((1 + 0.5 * np.cos(2 * np.pi * 23 * times)) * np.sin(2 * np.pi * 280 * times))
+    for kind, frequency in ("band", 280), ("envelope", 23):
         low, high = found.filter(like=kind).idxmax().removesuffix("Hz").split("_")[1:]
         assert float(low) < frequency < float(high)
     assert found.filter(like="packet").idxmax() == "packet_5"  # 250 to 312 Hz

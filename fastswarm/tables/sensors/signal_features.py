@@ -14,11 +14,11 @@ _TIME_NAMES = (
 )
 FREQUENCY_NAMES = ["spectral_centroid", "spectral_spread", "rms_frequency", "peak_frequency"]
 
+_OCTAVE = 2
 _THIRD_OCTAVE = 2 ** (1 / 3)
-_FEWEST_LINES = 2  # in a band
+_FEWEST_LINES = 4  # in a band: the width of a tone under the taper
 _EVEN_BANDS = 32
 _LEVEL = 3
-_MASKING = 0.1  # of the median band's density; what lies far below shows the recorder's filter, not the machine
 _FLOOR = np.float32(1e-12)  # of a band's share; float32 transforms resolve no less
 
 
@@ -45,9 +45,11 @@ class SignalFeatures:
 
     @classmethod
     def for_windows(cls, length: int, sets: tuple[str, ...] = FEATURE_SETS) -> Self:
-        """Narrow bands at low frequencies, where shafts and faults repeat, and even ones over the resonances."""
+        """Even bands over the resonances, and octaves over the shaft's tones, which move with its speed."""
         lines = length // 2
-        return cls(length, _edges(lines, lines // _EVEN_BANDS), _edges(lines // 2, lines), tuple(dict.fromkeys(sets)))
+        band_edges = _edges(lines, _OCTAVE, widest=lines // _EVEN_BANDS)
+        envelope_edges = _edges(max(lines // 4, _FEWEST_LINES), _THIRD_OCTAVE, widest=lines)
+        return cls(length, band_edges, envelope_edges, tuple(dict.fromkeys(sets)))
 
     def names(self, rate: float | None) -> list[str]:
         """Without a rate, bands are named in cycles per window."""
@@ -85,7 +87,7 @@ class SignalFeatures:
         makers = {
             "time": lambda: np.column_stack([windows[:, 0] + offsets, *_time_statistics(unit, rms)]),
             "spectrum": lambda: np.column_stack(_spectral_statistics(shares()[:, 1:], self.length)),
-            "bands": lambda: _decibels(_masked(_band_sums(shares(), self.band_edges), np.diff(self.band_edges))),
+            "bands": lambda: _decibels(_band_sums(shares(), self.band_edges)),
             "envelope": lambda: _decibels(_band_sums(self.power(_modulation(unit)), self.envelope_edges)),
             "wavelet": lambda: self._packet_shares(unit).T,
         }
@@ -118,10 +120,10 @@ class SignalFeatures:
         return _ratio(energies, energies.sum(axis=0))
 
 
-def _edges(last_line: int, widest: int) -> tuple[int, ...]:
+def _edges(last_line: int, ratio: float, widest: int) -> tuple[int, ...]:
     edges = [1]
     while True:
-        width = max(_FEWEST_LINES, min(widest, round(edges[-1] * (_THIRD_OCTAVE - 1))))
+        width = max(_FEWEST_LINES, min(widest, round(edges[-1] * (ratio - 1))))
         if edges[-1] + 1.5 * width > last_line + 1:
             return (*edges, last_line + 1)
         edges.append(edges[-1] + width)
@@ -166,10 +168,6 @@ def _modulation(windows: np.ndarray) -> np.ndarray:
 
 def _band_sums(power: np.ndarray, edges: tuple[int, ...]) -> np.ndarray:
     return np.add.reduceat(power[:, : edges[-1]], edges[:-1], axis=1)
-
-
-def _masked(bands: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    return bands + _MASKING * np.median(bands / widths, axis=1, keepdims=True) * widths
 
 
 def _decibels(power: np.ndarray) -> np.ndarray:
