@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.io import loadmat
 
 from benchmarks.tables import in_parallel, show
-from fastswarm import WindowFeatures
+from fastswarm import WindowFeatures, read_table
 from fastswarm.experiments.runs.request import Request
 from fastswarm.experiments.runs.run import perform
 from fastswarm.kernels.machine.parallel import usable_cores
@@ -72,7 +72,10 @@ def lives(folder, recipe, seed):
     began = time.process_time()
     model = fitted(folder / "train_FD001.txt", recipe, seed, group="1", order="2", remaining_life=CAP)
     seconds = time.process_time() - began
-    latest = model.read_table(folder / "test_FD001.txt").groupby("column1").tail(1)
+    logs = read_table(folder / "test_FD001.txt")
+    latest, of_late_logs = (
+        model.read_table(logs.groupby("column1").tail(rows)).groupby("column1").tail(1) for rows in (len(logs), 30)
+    )
     whole = np.loadtxt(folder / "RUL_FD001.txt")
     true = np.minimum(whole, CAP)
     predicted = model.predict(latest)
@@ -81,6 +84,7 @@ def lives(folder, recipe, seed):
         "recipe": recipe,
         "RMSE": np.sqrt(np.mean((predicted - true) ** 2)),
         "RMSE, true lives not capped": np.sqrt(np.mean((predicted - whole) ** 2)),
+        "RMSE, given the last 30 cycles": np.sqrt(np.mean((model.predict(of_late_logs) - true) ** 2)),
         "coverage": np.mean((lower <= true) & (true <= upper)),
         "width": np.mean(upper - lower),
         "CPU seconds": seconds,

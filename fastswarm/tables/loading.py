@@ -49,6 +49,12 @@ def with_roles(gathered: Gathered, settings: DataSettings) -> Dataset:
         dataset = replace(dataset, late_starts=late[late.index >= 0])
     if gathered.files is not None:
         dataset = replace(dataset, notes=_by_file(dataset.notes, gathered.keys))
+    return _with_related_rows(dataset, gathered, settings)
+
+
+def _with_related_rows(dataset: Dataset, gathered: Gathered, settings: DataSettings) -> Dataset:
+    """So that a split keeps them on one side."""
+    rows = dataset.targets.index
     if gathered.units is not None:
         dataset = replace(dataset, groups=pd.factorize(gathered.units.loc[rows], use_na_sentinel=False)[0])
     elif settings.tracks_history:  # too few machines to hold one out
