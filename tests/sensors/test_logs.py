@@ -79,6 +79,8 @@ def test_from_logs_to_each_machines_latest_life(command, fleet):
     assert_allclose(pd.read_csv("one_life.csv")["prediction"], written.query("unit == 5")["prediction"])
     one.query("cycle > 40").to_csv("late.csv", index=False)
     assert "began later in life" in command("predict run/model.npz late.csv").err
+    command("features new.csv --model run/model.npz")
+    assert_allclose(fastswarm.load("run/model.npz").predict(pd.read_csv("features.csv")), written["prediction"], 1e-5)
     assert "a machine's log" in command("export run/model.npz --to c").out
 
 

@@ -49,7 +49,7 @@ def with_history(gathered: Gathered, settings: DataSettings, has_target: bool) -
     history = _plan(reading, free, machines, settings, History((), (), group, order, kind))
     if settings.remaining_life:  # their noise only blurs a slow wear
         unused |= dict.fromkeys(history.sensors, Unused.BY_ITS_HISTORY)
-    gathered = replace(gathered, reading=replace(reading, targets=targets), unused=unused, derivation=history)
+    gathered = replace(gathered, reading=replace(reading, targets=targets), unused=unused)
     if history.conditions:
         gathered = gathered.noting(OperatingConditions(history.conditions.column, len(history.conditions.values)))
     gathered = with_features(gathered, history, machines)
@@ -124,7 +124,7 @@ def with_features(gathered: Gathered, history: History, machines: Machines, has_
     group = _group_in(frame, history)
     if history.group and not group:
         gathered = gathered.noting(NoGroup(history.group))
-    gathered = replace(gathered, naming=tuple(filter(None, [group, history.order])))
+    gathered = replace(gathered, derivation=history, naming=tuple(filter(None, [group, history.order])))
     gathered = gathered.with_columns(history.table(frame, machines))
     if history.usual_start is not None:
         delays = machines.times[machines.first_rows] - history.usual_start
