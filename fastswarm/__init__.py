@@ -24,6 +24,7 @@ _HOMES = {
     "read_table": "tables.reading.read_table",
     "export": "model.export.formats",
     "compare": "experiments.studies.compare",
+    "functions": "experiments.studies.functions.study",
     "sweep": "experiments.studies.sweep",
     "batch": "experiments.studies.batch",
 }

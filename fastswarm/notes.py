@@ -282,7 +282,7 @@ class NoFuture(Note):
 
 @dataclass(frozen=True)
 class NoFont(Note):
-    pass
+    characters: str
 
 
 @dataclass(frozen=True)

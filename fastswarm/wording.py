@@ -1,54 +1,56 @@
-"""Notes, reasons and flaws in English. No other code reads these words."""
+"""Notes and reasons in words. No other code reads these words."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from fastswarm import notes
-from fastswarm.notes import Flaw, NotData, Note, Unused
+from fastswarm.language import clauses, listed, marked, tr, tr_count
+from fastswarm.notes import NotData, Note, Unused
 
 _MOST_LINES = 8
 _MOST_EXAMPLES = 5
 
 UNUSED = {
-    Unused.DROPPED: "dropped",
-    Unused.GROUP: "the group",
-    Unused.NOT_CHOSEN: "not among --features",
-    Unused.SIDE_NOTE: "a side note",
-    Unused.DATE: "a date",
-    Unused.TIME: "a time of day",
-    Unused.EMPTY: "empty",
-    Unused.IDENTIFIER: "an identifier",
-    Unused.COUNTER: "a row counter",
-    Unused.CONSTANT: "constant",
-    Unused.TEXT: "text",
-    Unused.PLACE: "the window's place",
-    Unused.OFFSET: "only the recorder's offset",
-    Unused.ORDER: "the order",
-    Unused.BY_ITS_HISTORY: "replaced by its level, trend and drift",
-    Unused.CLASS_AGAIN: "the class again",
-    Unused.LIFE_AGAIN: "the remaining life again",
+    Unused.DROPPED: marked("dropped"),
+    Unused.GROUP: marked("the group"),
+    Unused.NOT_CHOSEN: marked("not among --features"),
+    Unused.SIDE_NOTE: marked("a side note"),
+    Unused.DATE: marked("a date"),
+    Unused.TIME: marked("a time of day"),
+    Unused.EMPTY: marked("empty"),
+    Unused.IDENTIFIER: marked("an identifier"),
+    Unused.COUNTER: marked("a row counter"),
+    Unused.CONSTANT: marked("constant"),
+    Unused.TEXT: marked("text"),
+    Unused.PLACE: marked("the window's place"),
+    Unused.OFFSET: marked("only the recorder's offset"),
+    Unused.ORDER: marked("the order"),
+    Unused.BY_ITS_HISTORY: marked("replaced by its level, trend and drift"),
+    Unused.CLASS_AGAIN: marked("the class again"),
+    Unused.LIFE_AGAIN: marked("the remaining life again"),
 }
 _NOT_DATA = {
-    NotData.ABOVE_TABLE: "above the table",
-    NotData.BELOW_TABLE: "notes below the table",
-    NotData.REMARK: "a title or remark",
-    NotData.HEADER_AGAIN: "the header again",
-    NotData.SUMMARY: "a total or mean",
-    NotData.BARE_SUM: "the sum of the other rows",
-    NotData.LOST_SEPARATOR: "damaged, with two numbers in one cell; add the missing separator to use it",
+    NotData.ABOVE_TABLE: marked("above the table"),
+    NotData.BELOW_TABLE: marked("notes below the table"),
+    NotData.REMARK: marked("a title or remark"),
+    NotData.HEADER_AGAIN: marked("the header again"),
+    NotData.SUMMARY: marked("a total or mean"),
+    NotData.BARE_SUM: marked("the sum of the other rows"),
+    NotData.LOST_SEPARATOR: marked("damaged, with two numbers in one cell; add the missing separator to use it"),
 }
 
 
 def counted(count: int, noun: str) -> str:
+    """In English only."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
+    return tr("{sentence}.", sentence=text[:1].upper() + text[1:])
 
 
 def reasons_text(reasons: Iterable[tuple[str, Unused]]) -> str:
-    return "; ".join(f"{name!r} is {UNUSED[reason]}" for name, reason in reasons)
+    return clauses(tr("{name!r} is {reason}", name=name, reason=tr(UNUSED[reason])) for name, reason in reasons)
 
 
 def say(note: Note) -> str:
@@ -59,236 +61,235 @@ def worded(some: Iterable[Note]) -> list[str]:
     return [say(note) for note in some]
 
 
-def flaw_in_file(flaw: Flaw) -> str:
-    """With the ways out that the commands and `read_table` have."""
-    return _FLAWS_IN_FILES[type(flaw)](flaw)
-
-
-def flaw_in_frame(flaw: Flaw) -> str:
-    """With the ways out that a DataFrame's owner has."""
-    return _FLAWS_IN_FRAMES[type(flaw)](flaw)
+def _some(items: Sequence[object], most: int = _MOST_EXAMPLES) -> str:
+    if len(items) <= most:
+        return listed(items)
+    return tr("{some} and {others:,} more", some=listed(items[:most]), others=len(items) - most)
 
 
 def _lines(lines: Sequence[int]) -> str:
-    listed = ", ".join(map(str, lines[:_MOST_LINES]))
-    if len(lines) > _MOST_LINES:
-        listed += f" and {len(lines) - _MOST_LINES:,} more"
-    return f"line {listed}" if len(lines) == 1 else f"lines {listed}"
+    return tr_count("line {lines}", "lines {lines}", len(lines), lines=_some(lines, _MOST_LINES))
 
 
-def _rows(count: int, one: str, many: str) -> str:
-    return f"{counted(count, 'row')} {one if count == 1 else many}"
+def _rows(count: int) -> str:
+    return tr_count("{count:,} row", "{count:,} rows", count)
+
+
+def _windows(count: int) -> str:
+    return tr_count("{count:,} window", "{count:,} windows", count)
 
 
 def _left_out(note: notes.LeftOut) -> str:
     if note.reason is NotData.NO_TARGET:
-        return f"left out {counted(len(note.lines), 'row')} with no target: {_lines(note.lines)}"
-    return f"left out {_lines(note.lines)}: {_NOT_DATA[note.reason]}"
+        return tr("left out {rows} with no target: {lines}", rows=_rows(len(note.lines)), lines=_lines(note.lines))
+    return tr("left out {lines}: {reason}", lines=_lines(note.lines), reason=tr(_NOT_DATA[note.reason]))
 
 
 def _respelled(note: notes.Respelled) -> str:
-    return f"column {note.column!r}: read {', '.join(f'{old!r} as {new!r}' for old, new in note.examples)}"
+    changes = (tr("{old!r} as {new!r}", old=old, new=new) for old, new in note.examples)
+    return tr("column {column!r}: read {changes}", column=note.column, changes=listed(changes))
 
 
 def _look_alikes(note: notes.LookAlikes) -> str:
-    counts = note.counts
-    pairs = (f"{rare!r} ({counts[rare]}) and {usual!r} ({counts[usual]})" for rare, usual in note.usual.items())
-    return f"these labels look alike, but count as different classes: {', '.join(pairs)}"
+    def with_count(label: str) -> str:
+        return f"{label!r} ({note.counts[label]})"
+
+    pairs = (
+        tr("{one} and {other}", one=with_count(rare), other=with_count(usual)) for rare, usual in note.usual.items()
+    )
+    return tr("these labels look alike, but count as different classes: {pairs}", pairs=listed(pairs))
 
 
 def _unseen(note: notes.UnseenCategories) -> str:
     examples = [
-        f"{label[:40]!r} in {column!r}" if label else f"a missing value in {column!r}"
+        tr("{label} in {column!r}", label=repr(label[:40]) if label else tr("a missing value"), column=column)
         for column, labels in note.labels.items()
         for label in labels
     ]
-    listed = ", ".join(examples[:_MOST_EXAMPLES]) + (" and more" if len(examples) > _MOST_EXAMPLES else "")
-    return f"{_rows(note.rows, 'has', 'have')} a category that the model has not seen, which counts as none: {listed}"
+    shown = listed(examples[:_MOST_EXAMPLES])
+    return tr_count(
+        "{count:,} row has a category that the model has not seen, which counts as none: {examples}",
+        "{count:,} rows have a category that the model has not seen, which counts as none: {examples}",
+        note.rows,
+        examples=tr("{some} and more", some=shown) if len(examples) > _MOST_EXAMPLES else shown,
+    )
 
 
 def _flattery(found: notes.Flattery, honest_rows: str) -> str:
-    return (
-        f"a quick model has R² {found.shuffled:.3f} on shuffled rows but {found.honest:.3f} on {honest_rows} "
-        "(--split random overrides this)"
+    return tr(
+        "a quick model has R² {shuffled:.3f} on shuffled rows but {honest:.3f} on {rows} "
+        "(--split random overrides this)",
+        shuffled=found.shuffled,
+        honest=found.honest,
+        rows=honest_rows,
     )
 
 
 def _whole_units(note: notes.WholeUnits) -> str:
-    return (
-        f"whole units of {note.column!r} are held out, and it is no feature: the rows belong to {note.count:,} units, "
-        f"and {_flattery(note.flattery, 'new units')}"
+    return tr(
+        "whole units of {column!r} are held out, and it is no feature: the rows belong to {count:,} units, "
+        "and {evidence}",
+        column=note.column,
+        count=note.count,
+        evidence=_flattery(note.flattery, tr("new units")),
     )
 
 
 def _last_rows(note: notes.LastRows) -> str:
-    order = f"by {note.date_column!r} " if note.date_column else ""
-    return (
-        f"the last rows {order}are held out: the rows follow each other in time or in runs, "
-        f"and {_flattery(note.flattery, 'unseen stretches')}"
+    return tr(
+        "{rows} are held out: the rows follow each other in time or in runs, and {evidence}",
+        rows=tr("the last rows by {column!r}", column=note.date_column) if note.date_column else tr("the last rows"),
+        evidence=_flattery(note.flattery, tr("unseen stretches")),
     )
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_EXAMPLES:,} more" if len(names) > _MOST_EXAMPLES else ""
-    return ", ".join(names[:_MOST_EXAMPLES]) + more
 
 
 def _windows_held_out(note: notes.WindowsHeldOut) -> str:
-    whole = "whole recordings are held out: the score shows how the model does on new recordings made like these"
-    ends = (
+    if not note.cut:
+        return tr("whole recordings are held out: the score shows how the model does on new recordings made like these")
+    meaning = tr(
         "the score shows that the model recognises the same recordings later on, "
         "not that it works on another machine, load or day; test that with --test"
     )
-    if not note.cut:
-        return whole
     if note.whole:
-        return (
-            f"{note.cut:,} recordings are the only ones of their class, so a stretch of each is held out; there {ends}"
+        return tr(
+            "{count:,} recordings are the only ones of their class, so a stretch of each is held out; there {meaning}",
+            count=note.cut,
+            meaning=meaning,
         )
-    return f"a stretch of each recording is held out, clear of the training windows; {ends}"
+    return tr("a stretch of each recording is held out, clear of the training windows; {meaning}", meaning=meaning)
 
 
 def _run_to_failure(note: notes.RunToFailure) -> str:
-    unit = "days" if note.in_days else f"units of {note.order!r}" if note.order else "rows"
-    return f"each of {counted(note.machines, 'machine')} is taken to have failed at its last row; lives are in {unit}"
+    unit = tr("units of {column!r}", column=note.order) if note.order else tr("rows")
+    return tr_count(
+        "{count:,} machine is taken to have failed at its last row; lives are in {unit}",
+        "each of {count:,} machines is taken to have failed at its last row; lives are in {unit}",
+        note.machines,
+        unit=tr("days") if note.in_days else unit,
+    )
 
 
 _NOTES: dict[type[Note], Callable[[Any], str]] = {
     notes.LeftOut: _left_out,
-    notes.SkippedVariables: lambda note: (
-        f"read {', '.join(note.read)}, and skipped {', '.join(note.skipped)} (--variable chooses others)"
+    notes.SkippedVariables: lambda note: tr(
+        "read {read}, and skipped {skipped} (--variable chooses others)",
+        read=listed(note.read),
+        skipped=listed(note.skipped),
     ),
-    notes.UnitDropped: lambda note: f"column {note.column!r}: read without its unit {note.unit!r}",
+    notes.UnitDropped: lambda note: tr("column {column!r}: read without its unit {unit!r}", **vars(note)),
     notes.Respelled: _respelled,
-    notes.DatesStayText: lambda note: f"column {note.column!r} stays text: {note.error}",
-    notes.UnusedColumns: lambda note: (
-        f"not used as features: {reasons_text(note.reasons.items())} (--features overrides this)"
+    notes.DatesStayText: lambda note: tr("column {column!r} stays text: {error}", **vars(note)),
+    notes.UnusedColumns: lambda note: tr(
+        "not used as features: {reasons} (--features overrides this)", reasons=reasons_text(note.reasons.items())
     ),
-    notes.OfTestFile: lambda note: f"test file: {say(note.note)}",
-    notes.OfFile: lambda note: f"{note.name}: {say(note.note)}",
+    notes.OfTestFile: lambda note: tr("test file: {note}", note=say(note.note)),
+    notes.OfFile: lambda note: tr("{name}: {text}", name=note.name, text=say(note.note)),
     notes.LookAlikes: _look_alikes,
-    notes.Leak: lambda note: (
-        f"feature {note.feature!r} all but equals the target {note.target!r}; if it is not known beforehand, --drop it"
+    notes.Leak: lambda note: tr(
+        "feature {feature!r} all but equals the target {target!r}; if it is not known beforehand, --drop it",
+        **vars(note),
     ),
-    notes.Sentinel: lambda note: (
-        f"{note.code:g} in {note.column!r} looks like a code for missing; if so, pass --na-values={note.code:g}"
+    notes.Sentinel: lambda note: tr(
+        "{code:g} in {column!r} looks like a code for missing; if so, pass --na-values={code:g}", **vars(note)
     ),
     notes.WholeUnits: _whole_units,
     notes.LastRows: _last_rows,
-    notes.Copies: lambda note: (
-        f"{_rows(note.count, 'is a copy', 'are copies')} of an earlier row; copies stay on one side of every split"
+    notes.Copies: lambda note: tr_count(
+        "{count:,} row is a copy of an earlier row; copies stay on one side of every split",
+        "{count:,} rows are copies of an earlier row; copies stay on one side of every split",
+        note.count,
     ),
-    notes.WholeFiles: lambda note: (
+    notes.WholeFiles: lambda note: tr(
         "each class has several files, so whole files are held out (--split random overrides this)"
     ),
     notes.WindowsHeldOut: _windows_held_out,
-    notes.Resampled: lambda note: f"resampled to {note.rate:g} Hz: {_listed(note.recordings)}",
-    notes.AssumedRate: lambda note: (
-        f"taken to be sampled at {note.rate:g} Hz, since no rate is shown (--rate gives it): {_listed(note.recordings)}"
+    notes.Resampled: lambda note: tr("resampled to {rate:g} Hz: {names}", rate=note.rate, names=_some(note.recordings)),
+    notes.AssumedRate: lambda note: tr(
+        "taken to be sampled at {rate:g} Hz, since no rate is shown (--rate gives it): {names}",
+        rate=note.rate,
+        names=_some(note.recordings),
     ),
-    notes.TooShort: lambda note: (
-        f"left out, with no whole window of {note.window:,} samples: {_listed(note.recordings)}"
+    notes.TooShort: lambda note: tr(
+        "left out, with no whole window of {window:,} samples: {names}",
+        window=note.window,
+        names=_some(note.recordings),
     ),
-    notes.IncompleteWindows: lambda note: f"left out {counted(note.count, 'window')} with missing samples",
-    notes.MixedWindows: lambda note: f"left out {counted(note.count, 'window')} whose target changes or is missing",
+    notes.IncompleteWindows: lambda note: tr("left out {windows} with missing samples", windows=_windows(note.count)),
+    notes.MixedWindows: lambda note: tr(
+        "left out {windows} whose target changes or is missing", windows=_windows(note.count)
+    ),
     notes.RunToFailure: _run_to_failure,
-    notes.OperatingConditions: lambda note: (
-        f"{note.column!r} shows {note.count} operating conditions; readings are measured against their condition's mean"
+    notes.OperatingConditions: lambda note: tr(
+        "{column!r} shows {count} operating conditions; readings are measured against their condition's mean",
+        **vars(note),
     ),
-    notes.EndOfEachLog: lambda note: "there are too few machines to hold one out, so the end of each log is held out",
-    notes.LateStarts: lambda note: (
-        f"{counted(note.machines, 'log')} began later in life than the training logs did, "
-        "which hides the drift so far; a machine's whole history gives a surer answer"
+    notes.EndOfEachLog: lambda note: tr(
+        "there are too few machines to hold one out, so the end of each log is held out"
     ),
-    notes.NoGroup: lambda note: f"there is no column {note.column!r}, so each file is taken as one machine",
-    notes.SortedByTime: lambda note: "the rows were not in time order, and were sorted",
-    notes.AveragedTimes: lambda note: f"{note.count:,} repeated timestamps were averaged, the first at {note.first}",
-    notes.MissingSteps: lambda note: (
-        f"no value for {counted(note.count, 'step')}: as inputs they repeat earlier ones, and they are not scored"
+    notes.LateStarts: lambda note: tr(
+        "{logs} began later in life than the training logs did, which hides the drift so far; "
+        "a machine's whole history gives a surer answer",
+        logs=tr_count("{count:,} log", "{count:,} logs", note.machines),
     ),
-    notes.NoYear: lambda note: f"the year is unknown in {note.column!r}, so its dates are counted from {note.assumed}",
-    notes.ClosingMidnights: lambda note: (
-        f"00:00 closes its day in {counted(note.count, 'row')}, and was read as the start of the next"
+    notes.NoGroup: lambda note: tr("there is no column {column!r}, so each file is taken as one machine", **vars(note)),
+    notes.SortedByTime: lambda note: tr("the rows were not in time order, and were sorted"),
+    notes.AveragedTimes: lambda note: tr(
+        "{count:,} repeated timestamps were averaged, the first at {first}", **vars(note)
     ),
-    notes.DayRows: lambda note: f"each row is one day, whose steps are the columns {note.first!r} to {note.last!r}",
-    notes.StrayStamps: lambda note: (
-        f"{counted(note.moved + note.left_out, 'timestamp')} fell between steps, the first at {note.first}: "
-        f"{note.moved:,} snapped to a free step, {note.left_out:,} left out"
+    notes.MissingSteps: lambda note: tr(
+        "no value for {steps}: as inputs they repeat earlier ones, and they are not scored",
+        steps=tr_count("{count:,} step", "{count:,} steps", note.count),
     ),
-    notes.ClosedTimes: lambda note: (
-        f"left out {counted(note.count, 'row')} at times that otherwise have no values, the first at {note.first}"
+    notes.NoYear: lambda note: tr(
+        "the year is unknown in {column!r}, so its dates are counted from {assumed}", **vars(note)
     ),
-    notes.NoTargets: lambda note: f"not taken as the target: {reasons_text(note.reasons.items())}",
-    notes.EmptySeries: lambda note: (
-        f"left out {len(note.labels):,} series without values: {', '.join(note.labels[:_MOST_EXAMPLES])}"
+    notes.ClosingMidnights: lambda note: tr(
+        "00:00 closes its day in {rows}, and was read as the start of the next", rows=_rows(note.count)
     ),
-    notes.NoFuture: lambda note: (
-        f"no forecast of the future: give the next {note.horizon} values of {', '.join(note.known_inputs)}, "
-        "in rows with no target"
+    notes.DayRows: lambda note: tr(
+        "each row is one day, whose steps are the columns {first!r} to {last!r}", **vars(note)
     ),
-    notes.NoFont: lambda note: (
-        "no installed font has some of the labels' characters; install Noto Sans CJK and run `fastswarm report`"
+    notes.StrayStamps: lambda note: tr(
+        "{stamps} fell between steps, the first at {first}: {moved:,} snapped to a free step, {left_out:,} left out",
+        stamps=tr_count("{count:,} timestamp", "{count:,} timestamps", note.moved + note.left_out),
+        **vars(note),
     ),
-    notes.FarRows: lambda note: (
-        f"{_rows(len(note.lines), 'lies', 'lie')} far outside the training range, where predictions are guesses: "
-        f"{_lines(note.lines)}"
+    notes.ClosedTimes: lambda note: tr(
+        "left out {rows} at times that otherwise have no values, the first at {first}",
+        rows=_rows(note.count),
+        first=note.first,
+    ),
+    notes.NoTargets: lambda note: tr("not taken as the target: {reasons}", reasons=reasons_text(note.reasons.items())),
+    notes.EmptySeries: lambda note: tr(
+        "left out {count:,} series without values: {names}",
+        count=len(note.labels),
+        names=listed(note.labels[:_MOST_EXAMPLES]),
+    ),
+    notes.NoFuture: lambda note: tr(
+        "no forecast of the future: give the next {horizon} values of {names}, in rows with no target",
+        horizon=note.horizon,
+        names=listed(note.known_inputs),
+    ),
+    notes.NoFont: lambda note: tr(
+        "no installed font has the characters {characters}, so figures with them are saved as SVG, which a viewer sets "
+        "in its own fonts; install Noto Sans CJK (on Debian or Ubuntu, fonts-noto-cjk) and run `fastswarm report`",
+        characters=note.characters[:_MOST_EXAMPLES],
+    ),
+    notes.FarRows: lambda note: tr_count(
+        "{count:,} row lies far outside the training range, where predictions are guesses: {lines}",
+        "{count:,} rows lie far outside the training range, where predictions are guesses: {lines}",
+        len(note.lines),
+        lines=_lines(note.lines),
     ),
     notes.UnseenCategories: _unseen,
-    notes.LongCells: lambda note: (
-        f"too long for a workbook's cell, and so kept whole on the sheet {note.sheet!r}: {counted(note.count, 'text')}"
+    notes.LongCells: lambda note: tr(
+        "too long for a workbook's cell, and so kept whole on the sheet {sheet!r}: {texts}",
+        sheet=note.sheet,
+        texts=tr_count("{count:,} text", "{count:,} texts", note.count),
     ),
-    notes.MissingFeatures: lambda note: f"{_rows(note.rows, 'has', 'have')} missing features, which were imputed",
-}
-
-
-def _not_a_number(flaw: notes.NotANumber, place: str) -> str:
-    others = f" (and {flaw.others:,} more cells are not numbers)" if flaw.others else ""
-    return f"column {flaw.column!r} holds numbers, but {place} {flaw.place} has {flaw.text!r}{others}"
-
-
-def _not_a_number_in_file(flaw: notes.NotANumber) -> str:
-    options = [f"--na-values {flaw.text!r}", f"--skip-lines {flaw.place}"]
-    if not flaw.is_settled:
-        options += [f"--categorical {flaw.column!r}", f"--drop {flaw.column!r}"]
-    return f"{_not_a_number(flaw, 'line')}; correct it, or pass {', '.join(options[:-1])} or {options[-1]}"
-
-
-def _two_readings(flaw: notes.TwoReadings, place: str) -> str:
-    return f"column {flaw.column!r}: {flaw.text!r} on {place} {flaw.place} could have decimals or thousands"
-
-
-def _not_a_time(flaw: notes.NotATime, place: str) -> str:
-    wanted = "dates" if flaw.is_date else "times of day"
-    return f"column {flaw.column!r} holds {wanted}, but {place} {flaw.place} has {flaw.text!r}; correct it"
-
-
-def _unread_dates(flaw: notes.UnreadDates) -> str:
-    return f"column {flaw.column!r}: {flaw.error}"
-
-
-def _other_unit(flaw: notes.OtherUnit) -> str:
-    return (
-        f"column {flaw.column!r} is in {flaw.unit!r}, but the training rows were in {flaw.trained_unit!r}; convert it"
-    )
-
-
-_FLAWS_IN_FILES: dict[type[Flaw], Callable[[Any], str]] = {
-    notes.NotANumber: _not_a_number_in_file,
-    notes.NotATime: lambda flaw: _not_a_time(flaw, "line"),
-    notes.UnreadDates: _unread_dates,
-    notes.TwoReadings: lambda flaw: f"{_two_readings(flaw, 'line')}; pass --decimal . or --decimal ,",
-    notes.OtherUnit: _other_unit,
-    notes.Infinite: lambda flaw: (
-        f"column {flaw.column!r} is infinite on line {flaw.place}; correct it or pass --na-values inf,-inf"
+    notes.MissingFeatures: lambda note: tr_count(
+        "{count:,} row has missing features, which were imputed",
+        "{count:,} rows have missing features, which were imputed",
+        note.rows,
     ),
-}
-_FLAWS_IN_FRAMES: dict[type[Flaw], Callable[[Any], str]] = {
-    notes.NotANumber: lambda flaw: (
-        f"{_not_a_number(flaw, 'row')}; correct it, make it missing, or give the column the category type"
-    ),
-    notes.NotATime: lambda flaw: _not_a_time(flaw, "row"),
-    notes.UnreadDates: _unread_dates,
-    notes.TwoReadings: lambda flaw: f"{_two_readings(flaw, 'row')}; convert the column to numbers",
-    notes.OtherUnit: _other_unit,
-    notes.Infinite: lambda flaw: f"column {flaw.column!r} is infinite in row {flaw.place}; make it a number or missing",
 }

@@ -8,9 +8,18 @@ import click
 
 import fastswarm
 from fastswarm.cli import options
-from fastswarm.settings.experiments import DEFAULT_METHODS, ExperimentSettings
+from fastswarm.language import ENGLISH, speaking, tr
+from fastswarm.settings.experiments import (
+    DEFAULT_METHODS,
+    DEFAULT_OPTIMISERS,
+    SUITE_NAMES,
+    ExperimentSettings,
+    FunctionSettings,
+    StudySettings,
+)
 from fastswarm.settings.network import ClassifierSettings
 from fastswarm.settings.reading import DataSettings
+from fastswarm.settings.swarm import SwarmSettings
 from fastswarm.settings.variants import ForecastSettings
 
 _SCHEMAS = ExperimentSettings, DataSettings, ClassifierSettings, ForecastSettings
@@ -20,6 +29,11 @@ _PER_RUN = ["random_state", "n_jobs"]
 def _out(name: str) -> Any:
     text = f"Folder for the results; finished runs in it are not repeated [default: {name}]."
     return click.option("--out", type=click.Path(path_type=Path), default=name, help=text)
+
+
+def _text(table: Any, out: Path, values: dict[str, Any]) -> str:
+    with speaking(options.given(values, StudySettings).get("language", ENGLISH)):
+        return "\n\n".join([table.attrs.get("text", ""), tr("Results are in {folder}", folder=out)])
 
 
 def _finish(table: Any, text: str, errors: list[str], as_json: bool) -> int:
@@ -36,7 +50,8 @@ def _finish(table: Any, text: str, errors: list[str], as_json: bool) -> int:
     "--methods",
     default=",".join(DEFAULT_METHODS),
     show_default=True,
-    help="bp, any --search, a recipe, or the references default, linear and boosting.",
+    help="bp, any --search, a recipe, module:name of your own optimiser or estimator, or the references default, "
+    "linear, boosting, svm, forest, knn and elm. NAME=METHOD names one.",
 )
 @_out("fastswarm-compare")
 @options.as_json
@@ -47,7 +62,7 @@ def compare(data: tuple[Path, ...], methods: str, out: Path, as_json: bool, quie
     Each file is a table of its own, unless --label-from, --window or --history makes one of them all.
     """
     runs = fastswarm.compare(list(data), methods, out=out, verbose=not quiet, **options.given(values))
-    return _finish(runs, f"{runs.attrs.get('text', '')}\n\nResults are in {out}", list(runs["error"].dropna()), as_json)
+    return _finish(runs, _text(runs, out, values), list(runs["error"].dropna()), as_json)
 
 
 @options.settings(*_SCHEMAS, without=[*_PER_RUN, "splits", "k_fold", "repeat"])
@@ -64,7 +79,7 @@ def sweep(
     """Scan hidden widths, or any setting, and choose on validation rows. It runs 5 seeds unless told otherwise."""
     tried = listed and listed.strip(";").split(";" if ";" in listed else ",")
     table = fastswarm.sweep(list(data), setting, tried, out=out, verbose=not quiet, **options.given(values))
-    return _finish(table, f"{table.attrs['text']}\n\nResults are in {out}", table.attrs["errors"], as_json)
+    return _finish(table, _text(table, out, values), table.attrs["errors"], as_json)
 
 
 @options.settings(ExperimentSettings, without=["recipe", "model", "seeds", "splits", "k_fold", "repeat", "figures"])
@@ -80,3 +95,22 @@ def batch(plan: Path, out: Path, dry_run: bool, as_json: bool, quiet: bool, **va
     if dry_run:
         return _finish(runs, f"{runs.to_string(index=False)}\n{len(runs):,} runs", [], as_json)
     return _finish(runs, f"{len(runs):,} runs; results are in {out}", list(runs["error"].dropna()), as_json)
+
+
+@options.settings(FunctionSettings, SwarmSettings, without=["search", "generations"])
+@click.command(cls=options.Command)
+@click.option("--suite", default="classic", show_default=True, help=f"One or more of {', '.join(SUITE_NAMES)}.")
+@click.option(
+    "--methods",
+    default=",".join(DEFAULT_OPTIMISERS),
+    show_default=True,
+    help="Optimisers, also as module:Class; NAME=METHOD names one. The last is tested against the others.",
+)
+@click.option("--generations", help="A run makes population times this many evaluations [default: 500].")
+@_out("fastswarm-functions")
+@options.as_json
+@options.quiet
+def functions(suite: str, methods: str, out: Path, as_json: bool, quiet: bool, **values: Any) -> int:
+    """Compare optimisers on test functions, at equal evaluations."""
+    runs = fastswarm.functions(suite, methods, out=out, verbose=not quiet, **options.given(values))
+    return _finish(runs, _text(runs, out, values), list(runs["error"].dropna()), as_json)

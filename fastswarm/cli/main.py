@@ -21,7 +21,7 @@ def cli() -> None:
 
 for _module in demo, export, features, fit, forecast, inspect, predict, report:
     cli.add_command(_module.command)
-for _command in experiments.compare, experiments.sweep, experiments.batch:
+for _command in experiments.compare, experiments.sweep, experiments.batch, experiments.functions:
     cli.add_command(_command)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from fastswarm.files import to_bytes, to_json
+from fastswarm.language import LANGUAGES
 from fastswarm.settings.experiments import FIGURE_FORMATS, names_of
 from fastswarm.settings.kinds import FLAG, Declared
 from fastswarm.settings.reading import TEXTS
@@ -43,6 +44,9 @@ figures = click.option(
     type=click.Choice([*FIGURE_FORMATS, "none"], case_sensitive=False),
     default="png",
     help="Format of the figure files; 'none' also leaves them out of the report.",
+)
+language = click.option(
+    "--language", type=click.Choice(LANGUAGES, case_sensitive=False), help="Of the report and figures; zh is Chinese."
 )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fastswarm.cli import options
+from fastswarm.language import ENGLISH, speaking, tr
 from fastswarm.settings.experiments import ModelChoice, Scoring
 from fastswarm.settings.kinds import Declared
 from fastswarm.settings.reading import DataSettings
@@ -21,6 +22,7 @@ def shared_options(function: Any) -> Any:
         options.quiet,
         options.as_json,
         options.overwrite,
+        options.language,
         options.figures,
         click.option("--config", type=options.FILE, help="Repeat the run of this run.json; other options override it."),
         click.option("--out", type=click.Path(path_type=Path), help="Folder for the results [default: fastswarm-run]."),
@@ -50,14 +52,18 @@ def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any])
         if read := ", ".join(f"{name} {value!r}" for name, value in run.data.facts.items() if name != "file"):
             click.echo(options.printable(f"Read with {read}"), err=True)
         click.echo(options.printable(_what_was_read(run)), err=True)
-    options.note(worded(run.data.notes + run.data.split_notes + run.data.suspicions))
+    language = values["language"] or ENGLISH
+    with speaking(language):
+        options.note(worded(run.data.notes + run.data.split_notes + run.data.suspicions))
 
-    outcome, notes = run.finish(values["figures"], verbose=not values["quiet"])
-    options.note(worded(notes))
+    outcome, notes = run.finish(values["figures"], language, verbose=not values["quiet"])
     report = outcome.report
-    page = run_page(report)
-    result = metrics_record(report) | {"findings": [asdict(finding) for finding in report.findings], "out": run.out}
-    options.show(result, f"{page.subtitle}\n\n{page.as_text()}\n\nResults are in {run.out}", values["as_json"])
+    with speaking(language):
+        options.note(worded(notes))
+        page = run_page(report)
+        result = metrics_record(report) | {"findings": list(map(asdict, report.translated_findings)), "out": run.out}
+        text = "\n\n".join([page.subtitle, page.as_text(), tr("Results are in {folder}", folder=run.out)])
+        options.show(result, text, values["as_json"])
     return options.INTERRUPTED if report.facts.interrupted else 0
 
 
@@ -65,7 +71,7 @@ def _what_was_read(run: "Run") -> str:
     from fastswarm.experiments.runs.series_run import summary
     from fastswarm.experiments.series import Series
     from fastswarm.forecasting.seasons import find_seasons
-    from fastswarm.report.run_page import series_text
+    from fastswarm.report.series_section import series_text
 
     if not isinstance(run.data, Series):
         return short_form(run.data)

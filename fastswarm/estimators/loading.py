@@ -21,6 +21,14 @@ def estimator_class(model: str, task: str) -> Any:
     return getattr(fastswarm, _CLASS_NAMES[model, task])
 
 
+def model_and_task(estimator: Any) -> tuple[str, str] | None:
+    """None unless it is one of ours."""
+    kind = type(estimator)
+    return next(
+        (key for key, name in _CLASS_NAMES.items() if name == kind.__name__ and kind is estimator_class(*key)), None
+    )
+
+
 def load(path: StrPath) -> Any:
     """Open a model written by `save` or by the command line. No code in the file is run."""
     saved = read_model(path)

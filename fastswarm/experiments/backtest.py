@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.experiments.metrics import regression_scores
+from fastswarm.experiments.runs.columns import STEPS_AHEAD
 from fastswarm.experiments.series import Series
 from fastswarm.forecasting.baselines import baseline_forecasts
 from fastswarm.kernels.machine.parallel import Team
@@ -17,6 +18,7 @@ from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.report.scores import Metrics, Scores
 from fastswarm.sampling import spread_out
+from fastswarm.tables.frames import beside
 
 _MOST_CELLS = 250_000
 _ORIGINS = 100, 20_000  # the fewest that the cells may leave, and the most
@@ -50,6 +52,19 @@ class Backtest:
     def places(self) -> np.ndarray:
         """Each row's step among the windows'."""
         return (self.origins[:, None] + np.arange(self.windows.shape.horizon)).ravel()
+
+    @property
+    def is_within(self) -> np.ndarray:
+        """For each row, whether its step lies before its series' end."""
+        return self.windows.remaining(self.places) > 0
+
+    @property
+    def keys(self) -> pd.DataFrame:
+        """Each row's series and time, and how far ahead it was forecast."""
+        windows = self.windows
+        keys = windows.timeline.keys(windows.series[self.places], windows.ages[self.places])
+        ahead = np.tile(np.arange(1, windows.shape.horizon + 1), len(self.origins))
+        return beside(keys, pd.DataFrame({STEPS_AHEAD: ahead}))
 
     def forecasts(self, model: SeriesModel, team: Team) -> Predicted:
         return model.forecasts(self.windows, self.origins, team, model.calibration.default_coverage)

@@ -17,7 +17,6 @@ from fastswarm.sampling import thinned
 from fastswarm.tables.dataset import Dataset
 from fastswarm.tables.splits import Split
 
-MOST_POINTS = 1500
 _BASELINE_CELLS = 500_000
 _IMPORTANCE_ROWS = 1000
 _IMPORTANCE_REPEATS = 3

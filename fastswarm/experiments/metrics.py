@@ -19,6 +19,8 @@ def score(true: pd.DataFrame, predicted: Predicted) -> Scores:
         return regression_scores(true.to_numpy(float), predicted.outputs, list(true.columns), predicted.bounds)
     labels = true.iloc[:, 0].to_numpy()
     scores = classification_scores(labels, predicted.labels, predicted.classes)
+    if np.isnan(predicted.outputs).any():  # a user's classifier need not give probabilities
+        return scores
     of_probabilities = _probability_metrics(pd.Index(predicted.classes).get_indexer(labels), predicted.outputs)
     return replace(scores, metrics=scores.metrics | of_probabilities)
 

@@ -1,29 +1,42 @@
 """A model to compare ours with."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
+import joblib
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.multioutput import MultiOutputRegressor
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import get_tags
 from threadpoolctl import threadpool_limits
 
+from fastswarm.experiments.references import Task
+from fastswarm.experiments.tuning import Settings, climb, cross_validation
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.columns import Columns
 from fastswarm.model.predicted import Predicted
 from fastswarm.model.rows import Rows
 from fastswarm.model.schema import Schema
 from fastswarm.registry import REFERENCES
+from fastswarm.tables.splits import Splitter
 from fastswarm.training.scaling import column_ranges, fit_inputs
 
+_FEWEST_ROWS_TO_TUNE = 10
 
+
+@dataclass(eq=False)
 class Reference:
-    """One of `references/`, behind the same encoding and imputation as our models."""
+    """One of `references/` by name, or a user's estimator, behind the same encoding and imputation as our models."""
 
-    def __init__(self, name: str, classifies: bool, seed: int = 0, threads: int | None = None) -> None:
-        self._build = REFERENCES[name].build
-        self._classifies = classifies
-        self._seed = seed
-        self._threads = threads
+    estimator: Any
+    classifies: bool
+    seed: int = 0
+    threads: int | None = None
+    tunes: bool = False  # one of `references/`
+    is_ordered: bool = False  # whether its tuning holds out stretches of rows
 
     def fit(self, X: pd.DataFrame, y: Any, groups: Any = None) -> Self:
         self._schema = Schema.fit(X)
@@ -31,17 +44,66 @@ class Reference:
         self._inputs = fit_inputs(
             columns, column_ranges(columns), self._schema.levels, "standard", self._schema.periods
         )
-        self._model = self._build(self._classifies, np.ndim(y) > 1, self._seed)
-        limits = {"blas": 1, "openmp": Team(self._threads).size}
-        with threadpool_limits(limits), warnings.catch_warnings(action="ignore"):
-            self._model.fit(self._scaled(columns), np.asarray(y))
+        inputs = self._scaled(columns)
+        targets = self._encoded_targets(np.asarray(y))
+        threads = Team(self.threads).size
+        self.tuned: Settings = {}
+        with threadpool_limits({"blas": 1, "openmp": threads}), warnings.catch_warnings(action="ignore"):
+            base = self._built_in(inputs, targets, groups) if isinstance(self.estimator, str) else self._seeded()
+            with joblib.parallel_config("threading", n_jobs=threads):
+                self._model = _for_targets(base, targets)
+                self._model.fit(inputs, targets)
         return self
 
     def predict(self, X: pd.DataFrame) -> Predicted:
         inputs = self._scaled(self._schema.encode(X).columns)
-        if self._classifies:
-            return Predicted(self._model.predict_proba(inputs), self._model.classes_)
-        return Predicted(self._model.predict(inputs).reshape(len(X), -1))
+        answers = np.asarray(self._model.predict(inputs))
+        if not self.classifies:
+            return Predicted(self._target_scale.inverse_transform(answers.reshape(len(X), -1).astype(float)))
+        probabilities = np.full((len(X), len(self._classes)), np.nan)
+        if hasattr(self._model, "predict_proba"):
+            probabilities = self._model.predict_proba(inputs)
+        return Predicted(probabilities, self._classes, decisions=self._given_classes.get_indexer(answers.ravel()))
+
+    def _encoded_targets(self, y: np.ndarray) -> np.ndarray:
+        """A user's estimator gets them as they are, unless scikit-learn would not take them for classes."""
+        is_built_in = isinstance(self.estimator, str)
+        if not self.classifies:
+            self._target_scale = StandardScaler(with_mean=is_built_in, with_std=is_built_in)
+            return self._target_scale.fit_transform(y.reshape(len(y), -1)).reshape(y.shape)
+        self._classes, codes = np.unique(y, return_inverse=True)
+        targets = codes if is_built_in or y.dtype.kind == "f" else y
+        self._given_classes = pd.Index(np.unique(targets))
+        return targets
+
+    def _built_in(self, inputs: np.ndarray, targets: np.ndarray, groups: Any) -> Any:
+        module = REFERENCES[self.estimator]
+        task = Task(self.classifies, len(inputs), inputs.shape[1], self.seed % 2**32)
+        base = module.build(task)
+        if not self.tunes or len(targets) < _FEWEST_ROWS_TO_TUNE:
+            return base
+
+        def make(settings: Settings) -> Any:
+            return _for_targets(clone(base).set_params(**settings, **getattr(module, "WHILE_TUNING", {})), targets)
+
+        labels = targets if self.classifies else None
+        groups = groups if groups is not None and len(np.unique(groups)) > 1 else None
+        splitter = Splitter(len(targets), np.random.default_rng(self.seed), labels, groups, self.is_ordered)
+        loss = cross_validation(make, inputs, targets, splitter, Team(self.threads).size)
+        self.tuned = climb(module.ladders(task), base.get_params(), loss)
+        return base.set_params(**self.tuned)
+
+    def _seeded(self) -> Any:
+        """A copy, in which every `random_state` that was left open is the run's seed."""
+        estimator = clone(self.estimator)
+        parameters = estimator.get_params()
+        seeds = [name for name in parameters if name.endswith("random_state") and parameters[name] is None]
+        return estimator.set_params(**dict.fromkeys(seeds, self.seed % 2**32))
 
     def _scaled(self, columns: Columns) -> np.ndarray:
         return Rows(columns, self._inputs).read(Team(1)).astype(float)
+
+
+def _for_targets(estimator: Any, targets: np.ndarray) -> Any:
+    takes_them = targets.ndim == 1 or get_tags(estimator).target_tags.multi_output
+    return estimator if takes_them else MultiOutputRegressor(estimator)

@@ -53,6 +53,11 @@ class Series:
         """As many of every series, so that those which end together are tested on the same dates."""
         return max(1, round(self.test_fraction * np.median(self.timeline.lengths)))
 
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """All of it that decides a trial's result."""
+        return self.fingerprint, self.task, self.test_fraction
+
     @cached_property
     def fingerprint(self) -> str:
         timeline = self.timeline

@@ -1,4 +1,4 @@
-"""Chaotic maps, the PSO and sparrow moves, and a search's bookkeeping.
+"""The optimisers' moves, and a search's bookkeeping.
 
 Positions are float64 [individual][coordinate]. Random draws come in as arrays, so tests can inject them.
 """
@@ -10,27 +10,13 @@ from numpy import ndarray
 
 from fastswarm.kernels.machine.jit import kernel
 
-_POINT = "float64[::1]"
-_POINTS = "float64[:, ::1]"
-_WHO = "intp[::1]"
-_EDGE = 1e-12  # keeps a chaotic sequence off 0 and 1, where it would stay
+POINT = "float64[::1]"
+POINTS = "float64[:, ::1]"
+WHO = "intp[::1]"
 _TINY = 1e-50
 
 
-@kernel(f"float64(float64, float64, boolean, {_POINT})")
-def chaotic_sequence(z: float, noise: float, tent: bool, draws: ndarray) -> float:
-    """Overwrite uniform `draws` with the Tent (or logistic) values that follow `z`; return the last.
-
-    The noise is inside the recurrence, because the bare Tent map loses a bit per step and ends at 0.
-    """
-    for index in range(len(draws)):
-        z = 2 * min(z, 1 - z) if tent else 4 * z * (1 - z)
-        z = min(max(z + noise * (draws[index] - 0.5), _EDGE), 1 - _EDGE)
-        draws[index] = z
-    return z
-
-
-@kernel(f"void({_POINTS}, {_POINTS}, {_POINTS}, {_POINT}, float32[:, :, ::1], UniTuple(float64, 3), {_POINTS})")
+@kernel(f"void({POINTS}, {POINTS}, {POINTS}, {POINT}, float32[:, :, ::1], UniTuple(float64, 3), {POINTS})")
 def move_particles(
     x: ndarray, v: ndarray, personal: ndarray, best: ndarray, r: ndarray, pulls: tuple[float, ...], limits: ndarray
 ) -> None:
@@ -45,7 +31,7 @@ def move_particles(
             v[i, j] = speed if x[i, j] == free else 0.0
 
 
-@kernel(f"void({_POINTS}, {_WHO}, boolean, {_POINT}, {_POINT}, intp, {_POINTS})")
+@kernel(f"void({POINTS}, {WHO}, boolean, {POINT}, {POINT}, intp, {POINTS})")
 def move_producers(
     p: ndarray, who: ndarray, safe: bool, a: ndarray, q: ndarray, generations: int, out: ndarray
 ) -> None:
@@ -56,7 +42,7 @@ def move_producers(
             out[k, j] = p[who[k], j] * factor + shift
 
 
-@kernel(f"void({_POINTS}, {_WHO}, {_POINT}, {_POINT}, {_POINTS}, {_POINT}, {_POINTS})")
+@kernel(f"void({POINTS}, {WHO}, {POINT}, {POINT}, {POINTS}, {POINT}, {POINTS})")
 def move_scroungers(
     p: ndarray, who: ndarray, producer: ndarray, worst: ndarray, coins: ndarray, q: ndarray, out: ndarray
 ) -> None:
@@ -75,7 +61,7 @@ def move_scroungers(
                 out[k, j] = producer[j] + shift / dimensions
 
 
-@kernel(f"void({_POINTS}, {_POINT}, {_WHO}, {_POINTS}, float64, {_POINTS})")
+@kernel(f"void({POINTS}, {POINT}, {WHO}, {POINTS}, float64, {POINTS})")
 def move_scouts(p: ndarray, fitness: ndarray, who: ndarray, b: ndarray, k_draw: float, out: ndarray) -> None:
     best = worst = 0
     for bird in range(len(fitness)):
@@ -90,7 +76,7 @@ def move_scouts(p: ndarray, fitness: ndarray, who: ndarray, b: ndarray, k_draw: 
                 out[k, j] = p[best, j] + b[k, j] * abs(p[who[k], j] - p[best, j])
 
 
-@kernel(f"void({_POINTS}, {_POINT}, {_POINT})")
+@kernel(f"void({POINTS}, {POINT}, {POINT})")
 def clip(points: ndarray, low: ndarray, high: ndarray) -> None:
     for i in range(points.shape[0]):
         for j in range(points.shape[1]):
@@ -98,7 +84,7 @@ def clip(points: ndarray, low: ndarray, high: ndarray) -> None:
             points[i, j] = min(value, high[j])
 
 
-@kernel(f"intp({_POINT})")
+@kernel(f"intp({POINT})")
 def rank_failures_last(fitness: ndarray) -> int:
     """Turn NaN into infinity, and return the index of the best."""
     best = 0
@@ -110,7 +96,7 @@ def rank_failures_last(fitness: ndarray) -> int:
     return best
 
 
-@kernel(f"void({_POINTS}, {_POINT}, {_WHO}, {_POINTS}, {_POINT})")
+@kernel(f"void({POINTS}, {POINT}, {WHO}, {POINTS}, {POINT})")
 def keep_better(positions: ndarray, fitness: ndarray, who: ndarray, moves: ndarray, scores: ndarray) -> None:
     if len(who) != len(moves) or moves.shape[1] != positions.shape[1]:
         raise ValueError("give one move of the right length for each individual")
@@ -123,7 +109,7 @@ def keep_better(positions: ndarray, fitness: ndarray, who: ndarray, moves: ndarr
                 positions[who[k], j] = moves[k, j]
 
 
-@kernel(f"UniTuple(float64, 2)({_POINTS}, {_POINT}, {_POINT}, {_POINT}, {_POINT})")
+@kernel(f"UniTuple(float64, 2)({POINTS}, {POINT}, {POINT}, {POINT}, {POINT})")
 def summarise(
     positions: ndarray, fitness: ndarray, span: ndarray, centre: ndarray, squares: ndarray
 ) -> tuple[float, float]:

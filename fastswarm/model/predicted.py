@@ -16,6 +16,7 @@ class Predicted:
     outputs: np.ndarray  # [row][target], or the probabilities [row][class]
     classes: np.ndarray | None = None
     bounds: np.ndarray | None = None  # [row][target][lower, upper]
+    decisions: np.ndarray | None = None  # each row's class, if it need not be the likeliest; then outputs may be NaN
 
     @classmethod
     def of(cls, model: TableModel, rows: Encoded, team: Team, coverage: float | None = None) -> "Predicted":
@@ -41,7 +42,8 @@ class Predicted:
     @property
     def labels(self) -> np.ndarray:
         assert self.classes is not None
-        return self.classes[self.outputs.argmax(axis=1)]
+        return self.classes[self.outputs.argmax(axis=1) if self.decisions is None else self.decisions]
 
     def __getitem__(self, rows: np.ndarray) -> "Predicted":
-        return Predicted(self.outputs[rows], self.classes, None if self.bounds is None else self.bounds[rows])
+        bounds, decisions = (None if own is None else own[rows] for own in (self.bounds, self.decisions))
+        return Predicted(self.outputs[rows], self.classes, bounds, decisions)

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from fastswarm.flaws import flaw_in_frame
 from fastswarm.limits import MAX_CATEGORIES, MAX_COLUMNS, require_at_most
 from fastswarm.model.columns import Columns
 from fastswarm.notes import UnseenCategories
@@ -22,7 +23,6 @@ from fastswarm.tables.labels import UNSEEN, Categories
 from fastswarm.tables.numbers import typed_numbers
 from fastswarm.tables.probe import Probe
 from fastswarm.tables.spelling import Spelling
-from fastswarm.wording import flaw_in_frame
 
 Features: TypeAlias = np.ndarray | pd.DataFrame
 

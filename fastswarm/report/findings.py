@@ -5,17 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fastswarm.language import listed, marked, tr
 from fastswarm.model.facts import Stop
 from fastswarm.report.records import Finding, RunReport
-from fastswarm.report.scores import METRIC_NAMES, Metrics
+from fastswarm.report.scores import Metrics, forecast_name, metric_name
 from fastswarm.tables.splits import SplitKind
 
-_STOPS = {Stop.INTERRUPT: "was interrupted", Stop.MAX_TIME: "ran out of time"}
+_STOPS = {
+    Stop.INTERRUPT: marked("Training was interrupted; this is the best model so far."),
+    Stop.MAX_TIME: marked("Training ran out of time; this is the best model so far."),
+}
 _UNSHUFFLED_ROWS = {
-    SplitKind.ORDERED: "The later rows",
-    SplitKind.GROUPED: "The held-out groups",
-    SplitKind.WINDOWS: "The held-out windows",
-    SplitKind.OWN: "Your test rows",
+    SplitKind.ORDERED: marked("The later rows"),
+    SplitKind.GROUPED: marked("The held-out groups"),
+    SplitKind.WINDOWS: marked("The held-out windows"),
+    SplitKind.OWN: marked("Your test rows"),
 }
 _MODEL_BASELINES = {"linear", "ridge autoregression"}
 
@@ -29,9 +33,7 @@ def findings(report: RunReport) -> list[Finding]:
 
 def _stopped(report: RunReport) -> Iterator[Finding]:
     if stop := report.facts.stopped_by:
-        yield Finding(
-            f"Training {_STOPS[stop]}; this is the best model so far.", "Allow more time, or pass --effort fast."
-        )
+        yield Finding(tr(_STOPS[stop]), tr("Allow more time, or pass --effort fast."))
 
 
 def _stalled(report: RunReport) -> Iterator[Finding]:
@@ -40,36 +42,44 @@ def _stalled(report: RunReport) -> Iterator[Finding]:
     if len(best) > 10 and len(set(report.history["subset"])) == 1:
         last_gain = generations[int(np.argmax(best <= best[-1] + 1e-3 * abs(best[-1])))]
         if last_gain <= generations[-1] / 5:
-            is_pso = "pso" in str(report.settings["search"])
-            remedy = "--inertia 0.75,0.5, --population 40, or --c1 2 --c2 1" if is_pso else "a larger --population"
+            remedy = tr("a larger --population")
+            if "pso" in str(report.settings["search"]):
+                remedy = tr("--inertia 0.75,0.5, --population 40, or --c1 2 --c2 1")
             yield Finding(
-                f"The search stalled early: nothing improved after generation {last_gain} of {generations[-1]}.",
-                f"Try {remedy}; or save time with fewer --generations.",
+                tr(
+                    "The search stalled early: nothing improved after generation {last_gain} of {last}.",
+                    last_gain=last_gain,
+                    last=generations[-1],
+                ),
+                tr("Try {remedy}; or save time with fewer --generations.", remedy=remedy),
             )
 
 
 def _on_bounds(report: RunReport) -> Iterator[Finding]:
     if (share := report.facts.share_on_bounds) > 0.2:
-        yield Finding(f"{share:.0%} of the individuals' weights sit on the bounds.", "Widen --weight-bounds.")
+        found = tr("{share:.0%} of the individuals' weights sit on the bounds.", share=share)
+        yield Finding(found, tr("Widen --weight-bounds."))
 
 
 def _diverged(report: RunReport) -> Iterator[Finding]:
     facts = report.facts
-    remedy = "Lower --learning-rate."
+    remedy = tr("Lower --learning-rate.")
     if facts.final_diverged:
-        yield Finding("The final training diverged, so earlier weights were kept.", remedy)
+        yield Finding(tr("The final training diverged, so earlier weights were kept."), remedy)
     elif facts.diverged > 0.1 * facts.evaluations:
-        yield Finding(f"Training diverged for {facts.diverged} of {facts.evaluations} individuals.", remedy)
+        found = tr("Training diverged for {some} of {all} individuals.", some=facts.diverged, all=facts.evaluations)
+        yield Finding(found, remedy)
 
 
 def _skewed(report: RunReport) -> Iterator[Finding]:
     if cost := report.skew_cost:
-        names = ", ".join(cost.features[:5]) + (", ..." if len(cost.features) > 5 else "")
-        yield Finding(
-            f"Min-max scaling squeezes the skewed columns ({names}), which costs accuracy: in a cross-validation "
-            f"on the training rows, robust scaling lowers this network's squared error by {cost.gain:.0%}.",
-            "Pass --scaling robust.",
+        found = tr(
+            "Min-max scaling squeezes the skewed columns ({names}), which costs accuracy: in a cross-validation "
+            "on the training rows, robust scaling lowers this network's squared error by {gain:.0%}.",
+            names=listed(cost.features if len(cost.features) <= 5 else [*cost.features[:5], "..."]),
+            gain=cost.gain,
         )
+        yield Finding(found, tr("Pass --scaling robust."))
 
 
 def _differs_or_overfits(report: RunReport) -> Iterator[Finding]:
@@ -84,26 +94,38 @@ def _differs_or_overfits(report: RunReport) -> Iterator[Finding]:
     linear_test = report.baselines.get("linear", {}).get(key)
     rows = _UNSHUFFLED_ROWS.get(report.split.kind) if report.split else None
     if rows and linear_test is not None and linear_train - linear_test > max(0.15, (train - test) / 3):
-        yield Finding(
-            f"{rows} differ so much from the training rows that even a linear model fails on them: its "
-            f"{METRIC_NAMES[key]} falls from {linear_train:.2f} to {linear_test:.2f}.",
-            "Expect the test figure on new data. Add the features that explain the change, or rows like the new ones.",
+        found = tr(
+            "{rows} differ so much from the training rows that even a linear model fails on them: its "
+            "{metric} falls from {train:.2f} to {test:.2f}.",
+            rows=tr(rows),
+            metric=metric_name(key),
+            train=linear_train,
+            test=linear_test,
+        )
+        remedy = tr(
+            "Expect the test figure on new data. Add the features that explain the change, or rows like the new ones."
         )
     else:
-        yield Finding(
-            f"The model overfits: {METRIC_NAMES[key]} is {train:.2f} on training rows but {test:.2f} on test rows.",
-            "Judge it by the test figure. More rows, a larger --alpha or fewer --epochs narrow the gap.",
+        found = tr(
+            "The model overfits: {metric} is {train:.2f} on training rows but {test:.2f} on test rows.",
+            metric=metric_name(key),
+            train=train,
+            test=test,
         )
+        remedy = tr("Judge it by the test figure. More rows, a larger --alpha or fewer --epochs narrow the gap.")
+    yield Finding(found, remedy)
 
 
 def _covers_too_little(report: RunReport) -> Iterator[Finding]:
     coverage = report.test.metrics.get("coverage")
     independent = report.rows.test / report.settings.get("horizon", 1)  # a forecast's errors go together
     if coverage is not None and coverage < 0.87 - 2 * math.sqrt(0.9 * 0.1 / independent):
-        remedy = "Expect the same on new rows; predict with a higher --coverage, or train on more varied rows."
+        remedy = tr("Expect the same on new rows; predict with a higher --coverage, or train on more varied rows.")
         if report.series:
-            remedy = "The series has changed. The saved model has seen that, and its intervals allow for these errors."
-        yield Finding(f"The 90% intervals cover only {coverage:.0%} of the test rows.", remedy)
+            remedy = tr(
+                "The series has changed. The saved model has seen that, and its intervals allow for these errors."
+            )
+        yield Finding(tr("The 90% intervals cover only {coverage:.0%} of the test rows.", coverage=coverage), remedy)
 
 
 def _missed_class(report: RunReport) -> Iterator[Finding]:
@@ -114,15 +136,17 @@ def _missed_class(report: RunReport) -> Iterator[Finding]:
         if scores.support >= 2 and (scores.recall or 0.0) < min(0.5, accuracy - 0.3)
     ]
     if missed:
-        yield Finding(
-            f"Accuracy of {accuracy:.0%} hides a missed class. Recall is low for: {', '.join(missed[:8])}.",
-            "Pass --class-weight balanced or --oversample, or collect more rows of it.",
+        found = tr(
+            "Accuracy of {accuracy:.0%} hides a missed class. Recall is low for: {classes}.",
+            accuracy=accuracy,
+            classes=listed(missed[:8]),
         )
+        yield Finding(found, tr("Pass --class-weight balanced or --oversample, or collect more rows of it."))
 
 
 def _no_gain(report: RunReport) -> Iterator[Finding]:
     classifies = report.task == "classification"
-    names = {"constant": "the majority class" if classifies else "the mean", "linear": "a linear model"}
+    names = {"constant": tr("the majority class") if classifies else tr("the mean"), "linear": tr("a linear model")}
 
     def error(metrics: Metrics) -> float:
         return 1 - (metrics["accuracy"] or 0.0) if classifies else metrics.get("mase") or metrics["rmse"] or 0.0
@@ -130,21 +154,26 @@ def _no_gain(report: RunReport) -> Iterator[Finding]:
     for name, other in report.baselines.items():
         own = error(report.test.metrics)
         if own > 0 and error(other) <= own:  # no model is better than a faultless one
+            remedy = tr("Check the target, and whether the inputs can tell it at all.")
             if name in _MODEL_BASELINES:
-                remedy = (
+                remedy = tr(
                     "The simpler model may be all that this data needs; the compare command checks this over seeds."
                 )
-            else:
-                remedy = "Check the target, and whether the inputs can tell it at all."
-            baseline = names.get(name, f"the {name} forecast")
-            yield Finding(f"The model is no better than {baseline} on the test rows.", remedy)
+            baseline = names.get(name) or tr("the {name} forecast", name=forecast_name(name))
+            yield Finding(tr("The model is no better than {baseline} on the test rows.", baseline=baseline), remedy)
             return
 
 
 def _far_outside(report: RunReport) -> Iterator[Finding]:
     if lines := report.far_outside:
-        found = f"Test rows far outside the training range may sway the metrics: {len(lines):,}, from line {lines[0]}"
-        if report.has_own_lines:
-            yield Finding(f"{found}.", "Check them for typing errors; leave one out with --skip-lines.")
-        else:
-            yield Finding(f"{found} of predictions.csv.", "Check the raw data there.")
+        place = tr("line {line}", line=lines[0])
+        remedy = tr("Check them for typing errors; leave one out with --skip-lines.")
+        if not report.has_own_lines:
+            place = tr("line {line} of predictions.csv", line=lines[0])
+            remedy = tr("Check the raw data there.")
+        found = tr(
+            "Test rows far outside the training range may sway the metrics: {count:,}, from {place}.",
+            count=len(lines),
+            place=place,
+        )
+        yield Finding(found, remedy)

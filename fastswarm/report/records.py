@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from fastswarm.files import read_record, to_json, write_text
+from fastswarm.language import ENGLISH, current_language
 from fastswarm.model.facts import FitFacts
 from fastswarm.report.scores import Metrics, Scores
 from fastswarm.tables.sensors.windowing import ClassSignal
@@ -15,6 +16,7 @@ from fastswarm.tables.splits import SplitKind
 RUN_FORMAT_VERSION = 1
 REPORT_FILE = "report.json"
 MOST_DRAWN = 4  # targets, or series
+MOST_POINTS = 1500  # in one figure
 
 Times = list[str | int]  # dates, or rows from 1
 
@@ -57,6 +59,14 @@ class Sample:
 
     true: list[list[float]]
     predicted: list[list[float]]
+
+
+@dataclass(frozen=True)
+class ClassSample:
+    """Some test rows' labels."""
+
+    true: list[str]
+    predicted: list[str]
 
 
 @dataclass(frozen=True)
@@ -151,6 +161,8 @@ class RunReport:
     metrics: dict[str, Scores]  # "test", and for a table "train" before it
     baselines: dict[str, Metrics] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    language: str = ENGLISH  # that was asked for; the texts here are English in any case
+    translations: dict[str, dict[str, str]] = field(default_factory=dict)  # of those texts, by language
     # Of a table
     split: SplitAccount | None = None  # runs before 0.3.0 have none
     split_meaning: str = ""  # what a score on windows can show
@@ -160,6 +172,7 @@ class RunReport:
     has_own_lines: bool = True  # whether those are the data's, and not those of predictions.csv
     importance: dict[str, float] = field(default_factory=dict)
     sample: Sample | None = None
+    class_sample: ClassSample | None = None
     roc: dict[str, RocCurve] = field(default_factory=dict)
     skew_cost: SkewCost | None = None
     signals: SignalAccount | None = None
@@ -173,6 +186,14 @@ class RunReport:
     def test(self) -> Scores:
         """Empty for a run without a test."""
         return self.metrics.get("test") or Scores({})
+
+    def translated(self, text: str) -> str:
+        """One of its own texts in the current language. Those of runs before 0.3.0 stay English."""
+        return self.translations.get(current_language(), {}).get(text, text)
+
+    @property
+    def translated_findings(self) -> list[Finding]:
+        return [Finding(self.translated(own.finding), self.translated(own.remedy)) for own in self.findings]
 
     def scores_as_json(self) -> dict[str, Any]:
         return {rows: scores.as_json() for rows, scores in self.metrics.items()}

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import msgspec
 
+from fastswarm.language import marked, tr
+
 Metrics = dict[str, float | None]  # by their keys in METRIC_NAMES; None where one is undefined
 
 METRIC_NAMES = {
@@ -18,22 +20,37 @@ METRIC_NAMES = {
     "mase": "MASE",
     "mbe": "MBE",
     "rpd": "RPD",
-    "coverage": "coverage of 90% intervals",
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "macro_f1": "macro F1",
+    "coverage": marked("coverage of 90% intervals"),
+    "accuracy": marked("accuracy"),
+    "balanced_accuracy": marked("balanced accuracy"),
+    "macro_f1": marked("macro F1"),
     "auc": "AUC",
-    "log_loss": "log loss",
+    "log_loss": marked("log loss"),
 }
 WHY_UNDEFINED = {
-    "r2": "the true values are all equal",
-    "mape": "a true value is zero",
-    "mase": "the training steps never change from one season to the next",
-    "rpd": "there is no error, or only one row",
-    "auc": "all rows have one class",
-    "precision": "a class was never predicted",
-    "recall": "a class has no rows",
+    "r2": marked("the true values are all equal"),
+    "mape": marked("a true value is zero"),
+    "mase": marked("the training steps never change from one season to the next"),
+    "rpd": marked("there is no error, or only one row"),
+    "auc": marked("all rows have one class"),
+    "precision": marked("a class was never predicted"),
+    "recall": marked("a class has no rows"),
 }
+_CLASS_SCORE_NAMES = {
+    "precision": marked("precision"),
+    "recall": marked("recall"),
+    "f1": "F1",
+    "support": marked("support"),
+}
+_FORECAST_NAMES = marked("model"), marked("naive"), marked("seasonal naive"), marked("ridge autoregression")
+
+
+def metric_name(key: str) -> str:
+    return tr((METRIC_NAMES | _CLASS_SCORE_NAMES)[key])
+
+
+def forecast_name(name: str) -> str:
+    return tr(name) if name in _FORECAST_NAMES else name
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from fastswarm.report.scores import METRIC_NAMES
+from fastswarm.language import ENGLISH, current_language, marked, tr
+from fastswarm.report.scores import METRIC_NAMES, metric_name
 
+_HEADINGS = [
+    *[marked("table"), marked("method"), marked("runs"), marked("evaluations"), marked("seconds"), marked("metric")],
+    *[marked("better"), marked("worse"), marked("pairs"), marked("wins"), marked("difference"), marked("significant")],
+    *[marked("mean"), marked("std"), marked("p_holm")],
+]
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -32,13 +38,30 @@ def statistics_table(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     shown = table.loc[:, :"runs"].astype(str)
-    for key, name in METRIC_NAMES.items():
+    for key in METRIC_NAMES:
         if f"{key}_mean" in table:
-            shown[name] = list(map(_plus_minus, table[f"{key}_mean"], table[f"{key}_std"]))
+            shown[metric_name(key)] = list(map(_plus_minus, table[f"{key}_mean"], table[f"{key}_std"]))
     for key, form in ("evaluations", "{:.0f}"), ("seconds", "{:.3g}"):
         if f"{key}_mean" in table:
             shown[key] = table[f"{key}_mean"].map(form.format)
-    return shown
+    return shown.rename(columns=heading)
+
+
+def heading(name: str) -> str:
+    """A column's name in the current language. A setting's stays as it is."""
+    return tr(name) if name in _HEADINGS else name
+
+
+def with_headings(table: pd.DataFrame) -> pd.DataFrame:
+    """`statistics_table` for a workbook. In English its columns keep the names that programs look for."""
+
+    def translated(name: str) -> str:
+        key, _, statistic = name.rpartition("_")
+        if statistic not in {"mean", "std"}:
+            return heading(name)
+        return f"{metric_name(key) if key in METRIC_NAMES else heading(key)} {heading(statistic)}"
+
+    return table if current_language() == ENGLISH else table.rename(columns=translated)
 
 
 def _plus_minus(mean: float, deviation: float) -> str:

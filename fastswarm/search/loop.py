@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastswarm.kernels.swarm import summarise
-from fastswarm.search.chaos import Chaos, perturb, starting_points
+from fastswarm.search.improvements import Chaos, oppose, perturb, starting_points
 from fastswarm.search.methods import resolve_method
 from fastswarm.search.optimiser import Objective
+from fastswarm.settings.methods import CHAOTIC_MAPS
 from fastswarm.settings.swarm import SwarmSettings
 
 
@@ -27,35 +28,38 @@ class Search:
     def __init__(
         self, objective: Objective, low: np.ndarray, high: np.ndarray, settings: SwarmSettings, rng: np.random.Generator
     ) -> None:
-        kind, self._init, self._perturbs = resolve_method(settings)
+        kind, self._improvements = resolve_method(settings)
         if settings.population < kind.smallest_population:
             raise ValueError(f"population must be at least {kind.smallest_population} for {kind.__name__}")
         self.optimiser = optimiser = kind(objective, low, high, settings, rng)
-        self._chaos = Chaos(rng, settings.tent_noise, tent=self._init != "logistic")
+        init, has_opposition, perturbation = self._improvements
+        self._chaos = Chaos(rng, settings.tent_noise, init if init in CHAOTIC_MAPS else "tent")
         self.history: list[Generation] = []
-        self.cost = optimiser.cost + self._perturbs * optimiser.share_of(settings.perturbation_share)
-        if settings.max_evaluations:
-            optimiser.generations = max(0, math.ceil((settings.max_evaluations - optimiser.size) / self.cost))
+        self._start_cost = 2 * optimiser.size if has_opposition else optimiser.size
+        self.cost = optimiser.cost + (optimiser.share_of(settings.perturbation_share) if perturbation else 0)
+        if optimiser.budget:
+            optimiser.generations = max(0, math.ceil((optimiser.budget - self._start_cost) / self.cost))
 
     @property
     def planned_evaluations(self) -> int:
-        optimiser = self.optimiser
-        return optimiser.settings.max_evaluations or optimiser.size + optimiser.generations * self.cost
+        return self.optimiser.budget or self._start_cost + self.optimiser.generations * self.cost
 
     def __iter__(self) -> Iterator[Generation]:
         optimiser = self.optimiser
-        optimiser.move_to(starting_points(optimiser, self._init, self._chaos))
+        init, has_opposition, perturbation = self._improvements
+        optimiser.move_to(starting_points(optimiser, init, self._chaos))
+        if has_opposition:
+            oppose(optimiser)
         optimiser.start()
         yield self._record()
-        budgeted = bool(optimiser.settings.max_evaluations)
-        while not optimiser.exhausted if budgeted else len(self.history) <= optimiser.generations:
+        while not optimiser.exhausted if optimiser.budget else len(self.history) <= optimiser.generations:
             before = optimiser.evaluations
             optimiser.progress = min(1.0, (len(self.history) - 1) / max(1, optimiser.generations - 1))
             optimiser.step()
             if optimiser.evaluations == before and not optimiser.exhausted:
                 raise ValueError(f"{type(optimiser).__name__}.step evaluated no point")
-            if self._perturbs:
-                perturb(optimiser, self._chaos)
+            if perturbation:
+                perturb(optimiser, perturbation, self._chaos)
             yield self._record()
 
     def rescore(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from fastswarm.language import ENGLISH, LANGUAGES
 from fastswarm.settings.kinds import FLAG, NONE, Declared, Kind, integer, one_of, setting, several
 from fastswarm.settings.network import JOBS, ClassifierSettings
 from fastswarm.settings.reading import TEXT, DataSettings
@@ -12,10 +13,14 @@ from fastswarm.settings.variants import ForecastSettings
 
 MAX_RUNS = 1_000_000
 DEFAULT_METHODS = "bp", "random", "pso", "ssa", "tent-init-ssa", "tent-ssa"
+DEFAULT_OPTIMISERS = "pso", "gwo", "woa", "lshade", "tent-ssa"
+SUITE_NAMES = "classic", "shifted", "cec2017", "cec2022"
 FIGURE_FORMATS = "png", "svg", "pdf"
 FIGURES = one_of(*FIGURE_FORMATS, "none")
 
 _SEED_COUNT = Kind("a count", lambda value: tuple(range(integer(1, MAX_RUNS).read(value))))
+_SEEDS = _SEED_COUNT | several(integer(0), "a list of seeds")
+_FUNCTION_NUMBER = Kind("a number", lambda value: integer(1).read(str(value).strip().lstrip("Ff")))
 _FOLDS = NONE | integer(2, 1000)
 _RECIPE = one_of(*RECIPES)
 
@@ -33,9 +38,20 @@ class Scoring(Declared):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ExperimentSettings(ModelChoice):
+class StudySettings(Declared):
+    seeds: Any = setting(10, _SEEDS, "Seeds, counted from 0 or listed.")
+    jobs: int | None = setting(
+        None, JOBS, "Runs at a time, each in a process; by default 1, or every core for `batch` and `functions`."
+    )
+    scheduler: str | None = setting(None, NONE | TEXT, "Address of a Dask scheduler to run on instead.")
+    figures: str = setting("png", FIGURES, "Format of the figure files.")
+    language: str = setting(ENGLISH, one_of(*LANGUAGES), "Of the report, its tables and its figures; 'zh' is Chinese.")
+    overwrite: bool = setting(False, FLAG, "Replace the summaries that another release left in the folder.")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ExperimentSettings(StudySettings, ModelChoice):
     recipe: str = setting("tent-ssa-bp", _RECIPE, "The network and trainer that all methods share.")
-    seeds: Any = setting(10, _SEED_COUNT | several(integer(0), "a list of seeds"), "Seeds, counted from 0 or listed.")
     splits: str = setting("per-seed", one_of("per-seed", "fixed"), "A new test split for each seed, or one for all.")
     k_fold: int | None = setting(None, _FOLDS, "Cross-validate with this many folds for each seed.")
     repeat: str = setting(
@@ -43,10 +59,17 @@ class ExperimentSettings(ModelChoice):
         one_of("all", "final"),
         "'final' searches once on a fixed split, and repeats only the final training, on bootstrap samples.",
     )
-    jobs: int | None = setting(None, JOBS, "Runs at a time, each in a process; by default 1, or every core in a batch.")
-    scheduler: str | None = setting(None, NONE | TEXT, "Address of a Dask scheduler to run on instead.")
-    figures: str = setting("png", FIGURES, "Format of the figure files.")
-    overwrite: bool = setting(False, FLAG, "Replace the summaries that another release left in the folder.")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class FunctionSettings(StudySettings):
+    seeds: Any = setting(30, _SEEDS, "Seeds, counted from 0 or listed.")
+    only: tuple[int, ...] | None = setting(
+        None, NONE | several(_FUNCTION_NUMBER, "a list such as 1,9 or F1,F9"), "Some of the suite's functions."
+    )
+    dimensions: int | None = setting(
+        None, NONE | integer(2, 10_000), "Of the functions that have a choice; by default 30, or 10 for cec2022."
+    )
 
 
 def names_of(schema: type[Declared]) -> set[str]:

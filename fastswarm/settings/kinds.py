@@ -8,6 +8,10 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 
+class ExplainedError(ValueError):
+    """Its message says more than the kind's description would."""
+
+
 class Kind(NamedTuple):
     description: str
     read: Callable[[Any], Any]  # the value in its normal form; raises ValueError or TypeError
@@ -104,6 +108,8 @@ class Declared:
                 raise ValueError(f"{name!r} is not a setting of {cls.__name__}")
             try:
                 normal[name] = kinds[name].read(value)
+            except ExplainedError:
+                raise
             except (ValueError, TypeError):
                 raise ValueError(f"{name} must be {kinds[name].description}, not {value!r}") from None
         return normal

@@ -18,8 +18,9 @@ from fastswarm.settings.kinds import (
     setting,
     several,
 )
+from fastswarm.settings.methods import METHOD
 from fastswarm.settings.seeds import SEED
-from fastswarm.settings.swarm import GENERATIONS, METHOD, POPULATION, SwarmSettings
+from fastswarm.settings.swarm import GENERATIONS, POPULATION, SwarmSettings
 
 ACTIVATIONS = "tanh", "logistic", "relu", "silu", "gelu"
 WIDTH_RULES = "mean", "geometric", "sum"

@@ -1,6 +1,5 @@
 """Settings of the optimisers."""
 
-import pkgutil
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,49 +11,13 @@ from fastswarm.settings.kinds import (
     POSITIVE,
     SHARE,
     Declared,
-    Kind,
     integer,
     number,
     one_of,
     setting,
 )
+from fastswarm.settings.methods import CHAOTIC_MAPS, METHOD, RANDOM_STEPS
 
-OPTIMISER_NAMES = "random", "pso", "ssa", "ga", "de", "gwo", "woa", "dbo"
-_PREFIXES = {
-    "tent-init-": ("tent", False),
-    "logistic-init-": ("logistic", False),
-    "sobol-init-": ("sobol", False),
-    "tent-": ("tent", True),
-    "logistic-": ("logistic", True),
-    "": ("uniform", False),
-}
-
-
-def split_method(method: str) -> tuple[str, str, bool]:
-    """ "tent-init-ssa" gives the optimiser "ssa", the start "tent" and no perturbation."""
-    prefix = next(prefix for prefix in _PREFIXES if method.startswith(prefix))
-    return method.removeprefix(prefix), *_PREFIXES[prefix]
-
-
-def _read_method(value: Any) -> Any:
-    if isinstance(value, type):
-        return value
-    if ":" in str(value):
-        try:
-            return pkgutil.resolve_name(value)
-        except (ImportError, AttributeError) as error:
-            raise ValueError from error
-    name = str(value).strip().lower()
-    if name != "none" and split_method(name)[0] not in OPTIMISER_NAMES:
-        raise ValueError
-    return name
-
-
-METHOD = Kind(
-    f"'none', one of {', '.join(OPTIMISER_NAMES)} (with an optional prefix such as tent- or tent-init-), "
-    "or an Optimiser class (as text, module:Class)",
-    _read_method,
-)
 POPULATION = integer(1, 100_000)
 GENERATIONS = integer(0)
 
@@ -68,13 +31,20 @@ class SwarmSettings(Declared):
         None, integer(1) | NONE, "Run for exactly this many evaluations, instead of counting generations."
     )
     init: str = setting(
-        "auto", one_of("auto", "uniform", "tent", "logistic", "sobol"), "Starting points; 'auto' follows `search`."
+        "auto", one_of("auto", "uniform", "sobol", *CHAOTIC_MAPS), "Starting points; 'auto' follows `search`."
+    )
+    opposition: bool | str = setting(
+        "auto", AUTO | FLAG, "Start from the better half of the points and their opposites; 'auto' follows `search`."
     )
     perturbation: bool | str = setting(
-        "auto", AUTO | FLAG, "Try chaotic moves around the best after each generation; 'auto' follows `search`."
+        "auto",
+        AUTO | FLAG | one_of(*RANDOM_STEPS),
+        "Try moves around the best after each generation, chaotic ones if true; 'auto' follows `search`.",
     )
-    perturbation_share: float = setting(0.2, SHARE, "Share of the swarm that tries a chaotic move.")
-    perturbation_amplitude: tuple[float, float] = setting((0.3, 0.05), FALLING, "Its reach, as a share of the range.")
+    perturbation_share: float = setting(0.2, SHARE, "Share of the swarm that tries such a move.")
+    perturbation_amplitude: tuple[float, float] = setting(
+        (0.3, 0.05), FALLING, "A chaotic move's reach, as a share of the range."
+    )
     tent_noise: float = setting(1e-4, number(0, 1, exclusive=True), "Noise inside the chaotic recurrence.")
     inertia: tuple[float, float] = setting((0.9, 0.6), FALLING, "PSO: inertia in the first and last generation.")
     c1: float = setting(1.5, number(0), "PSO: pull towards a particle's own best.")
@@ -86,3 +56,6 @@ class SwarmSettings(Declared):
     crossover_rate: float = setting(0.9, SHARE, "GA and DE: chance of crossover.")
     mutations: float = setting(1.0, number(0), "GA: mutated coordinates per child, on average.")
     differential_weight: float = setting(0.5, number(0, 2), "DE: the factor F.")
+    starting_population: Any = setting(
+        "auto", AUTO | integer(4, 100_000), "L-SHADE: individuals at the start; 'auto' follows the budget."
+    )

@@ -13,6 +13,7 @@ from fastswarm.notes import Copies, LastRows, Note, Unused, WholeUnits, WindowsH
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.cells import as_numbers, label_text
 from fastswarm.tables.copies import copy_groups, joined
+from fastswarm.tables.gathered import LINE
 from fastswarm.tables.sensors.derivation import Derivation
 from fastswarm.tables.sensors.windowing import PLACE_COLUMNS, ClassSignal
 from fastswarm.tables.spelling import Spelling
@@ -49,6 +50,10 @@ class Dataset:
     @property
     def y(self) -> pd.Series | pd.DataFrame:
         return self.targets.iloc[:, 0] if self.targets.shape[1] == 1 else self.targets
+
+    def keys_of(self, rows: np.ndarray | slice) -> pd.DataFrame:
+        """What tells the user which rows these are."""
+        return pd.DataFrame({LINE: self.targets.index[rows]}) if self.keys is None else self.keys.iloc[rows]
 
     @property
     def missing_cells(self) -> int:
@@ -120,6 +125,11 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         return self._hash(self.features)
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        """All of it that decides a trial's result."""
+        return self.fingerprint, self.task, (self.settings.split, self.settings.test_fraction)
 
     def hashes_to(self, recorded: str) -> bool:
         """Runs before 0.3.0 hashed a category such as NA as missing, and with pandas 2 a missing one as "nan"."""

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from fastswarm.flaws import flaw_in_file
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.auto_split import with_auto_split
 from fastswarm.tables.dataset import Dataset
 from fastswarm.tables.gathered import Gathered
 from fastswarm.tables.loading import with_roles
 from fastswarm.tables.names import find_columns
-from fastswarm.wording import UNUSED, flaw_in_file
+from fastswarm.wording import UNUSED
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fastswarm import Optimiser, minimize
-from fastswarm.settings.swarm import OPTIMISER_NAMES
+from fastswarm.settings.methods import OPTIMISER_NAMES
 
 BOUNDS = [(-10, 10)] * 4
 METHODS = [*OPTIMISER_NAMES, "tent-ssa", "tent-init-ssa", "logistic-gwo", "sobol-init-de", "tent-pso"]

@@ -5,9 +5,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from fastswarm.kernels import swarm
-from fastswarm.search.chaos import Chaos, perturb
+from fastswarm.kernels.chaos import chaotic_sequence
+from fastswarm.search.improvements import Chaos, perturb
 from fastswarm.search.methods import OPTIMISERS
-from fastswarm.settings.swarm import OPTIMISER_NAMES, SwarmSettings
+from fastswarm.settings.methods import OPTIMISER_NAMES
+from fastswarm.settings.swarm import SwarmSettings
 
 BIRDS = np.array([[1.0, -2.0], [0.5, 0.5], [-1.0, 3.0], [2.0, 2.0], [4.0, -1.0], [0.0, 1.0]])
 
@@ -16,10 +18,10 @@ def test_every_declared_optimiser_exists():
     assert set(OPTIMISERS) == set(OPTIMISER_NAMES)
 
 
-@pytest.mark.parametrize(("tent", "expected"), [(True, [0.61, 0.78, 0.43]), (False, [0.85, 0.51, 0.9896])])
-def test_the_noise_is_inside_the_chaotic_recurrence(tent, expected):
+@pytest.mark.parametrize(("code", "expected"), [(0, [0.61, 0.78, 0.43]), (1, [0.85, 0.51, 0.9896])])
+def test_the_noise_is_inside_the_chaotic_recurrence(code, expected):
     draws = np.array([0.6, 0.5, 0.4])
-    assert swarm.chaotic_sequence(0.3, 0.1, tent, draws) == pytest.approx(expected[-1])
+    assert chaotic_sequence(0.3, 0.1, code, draws) == pytest.approx(expected[-1])
     assert_allclose(draws, expected)
 
 
@@ -112,7 +114,7 @@ def test_sparrows_move_by_role_and_keep_only_improvements(started):
 def test_the_perturbation_reaches_as_far_as_its_amplitude(started, rng):
     optimiser, batches, *_ = started("ssa", 300)
     best = optimiser.best
-    perturb(optimiser, Chaos(rng, 1e-4))
+    perturb(optimiser, True, Chaos(rng, 1e-4))
     assert len(batches[0]) == 60
     assert np.abs(batches[0] - best).max() == pytest.approx(0.2375 * 100 / 2, 0.05)
 

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fastswarm import SwarmClassifier, SwarmELMClassifier, SwarmELMRegressor, SwarmRegressor
+from fastswarm.settings.methods import OPTIMISER_NAMES
 from fastswarm.settings.recipes import RECIPES
-from fastswarm.settings.swarm import OPTIMISER_NAMES
 from fastswarm.training import fit as fitting
 from fastswarm.training import seating, subsets
 from fastswarm.training.held_out import HeldOutAnswers

@@ -10,6 +10,8 @@ from fastswarm.model.series.windows import Windows
 from fastswarm.tables.cells import label_text
 from fastswarm.tables.frames import beside
 
+STEPS_AHEAD = "steps_ahead"
+
 
 def prediction_columns(predicted: Predicted, targets: Sequence[str]) -> pd.DataFrame:
     """The likeliest class with each one's probability, or each target with its interval."""
@@ -22,6 +24,10 @@ def prediction_columns(predicted: Predicted, targets: Sequence[str]) -> pd.DataF
     return pd.DataFrame(
         {part + suffix: values[:, index] for index, suffix in enumerate(suffixes) for part, values in parts.items()}
     )
+
+
+def true_columns(true: pd.DataFrame) -> pd.DataFrame:
+    return true.set_axis([f"true{suffix}" for suffix in target_suffixes(list(true.columns))], axis=1)
 
 
 def target_suffixes(targets: Sequence[str]) -> list[str]:

@@ -23,7 +23,7 @@ _EARLIER = ".earlier-run"
 _TABLES = "predictions.csv", "history.csv", "forecast.csv"
 _TOP_FILES = RECORD, "model.npz", "metrics.json", *_TABLES, REPORT_FILE, "report.html"
 # All that a run may write. Whatever else the user keeps in the folder stays.
-_FILES = *_TOP_FILES, *(f"figures/{name}.{suffix}" for name in FIGURE_NAMES for suffix in FIGURE_FORMATS)
+_FILES = *_TOP_FILES, *(f"figures/{name}.{suffix}" for name in FIGURE_NAMES for suffix in (*FIGURE_FORMATS, "csv"))
 
 
 def unused_folder(stem: str) -> Path:

@@ -2,7 +2,7 @@
 
 import platform
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,16 +12,16 @@ from typing import Any
 import pandas as pd
 
 from fastswarm import __version__
-from fastswarm.experiments.evidence import MOST_POINTS
 from fastswarm.experiments.runs.folder import RECORD
 from fastswarm.experiments.runs.request import Request
 from fastswarm.files import to_json, write_text
 from fastswarm.kernels.machine import host
 from fastswarm.kernels.machine.parallel import usable_cores
+from fastswarm.language import current_language, translations
 from fastswarm.model.file import Model
 from fastswarm.notes import Note
 from fastswarm.report.findings import findings
-from fastswarm.report.records import RUN_FORMAT_VERSION, DataAccount, LossCurve, RunReport, write_report
+from fastswarm.report.records import MOST_POINTS, RUN_FORMAT_VERSION, DataAccount, LossCurve, RunReport, write_report
 from fastswarm.report.run_page import run_page
 from fastswarm.sampling import thinned
 from fastswarm.tables.writing import write_table
@@ -56,8 +56,13 @@ def make_report(model: Model, **results: Any) -> RunReport:
     )
 
 
-def with_findings(report: RunReport) -> RunReport:
-    return replace(report, findings=findings(report))
+def with_findings(report: RunReport, other_texts: Callable[[], list[str]]) -> RunReport:
+    """And with the translations of all its texts, so that it can be drawn again in any language."""
+
+    def texts() -> list[str]:
+        return [text for found in findings(report) for text in (found.finding, found.remedy)] + other_texts()
+
+    return replace(report, findings=findings(report), translations=translations(texts))
 
 
 def write_run(folder: Path, outcome: Outcome, request: Request, data_hash: str, figures: str) -> list[Note]:
@@ -66,7 +71,7 @@ def write_run(folder: Path, outcome: Outcome, request: Request, data_hash: str, 
     for name, table in (outcome.tables | {"history.csv": outcome.estimator.history_}).items():
         write_table(folder / name, table)
     write_text(folder / "metrics.json", to_json(metrics_record(report)))
-    write_report(folder, report)
+    write_report(folder, replace(report, language=current_language()))
     began = time.perf_counter()
     page = run_page(report)
     try:

@@ -13,6 +13,7 @@ from fastswarm.experiments.runs.series_run import run_on_series
 from fastswarm.experiments.runs.table_run import assess_on_table
 from fastswarm.experiments.runs.testing import fit_and_test
 from fastswarm.experiments.series import Series, load_series
+from fastswarm.language import speaking
 from fastswarm.notes import Note
 from fastswarm.settings.experiments import Scoring
 from fastswarm.settings.reading import DataSettings
@@ -48,10 +49,10 @@ class Run:
             )
         return cls(request, data, out, overwrite)
 
-    def finish(self, figures: str, verbose: bool) -> tuple[Outcome, list[Note]]:
+    def finish(self, figures: str, language: str, verbose: bool) -> tuple[Outcome, list[Note]]:
         """Do it and write its folder. The notes are those that came up after the data was read."""
         outcome = perform(self.request, self.data, verbose)
-        with folder.staged(self.out, self.overwrite) as stage:
+        with folder.staged(self.out, self.overwrite) as stage, speaking(language):
             notes = write_run(stage, outcome, self.request, self.data.fingerprint, figures)
         return outcome, outcome.notes + notes
 

@@ -9,7 +9,6 @@ import pandas as pd
 from sklearn.base import clone
 
 from fastswarm.experiments.backtest import Backtest
-from fastswarm.experiments.evidence import MOST_POINTS
 from fastswarm.experiments.runs.columns import forecast_table, prediction_columns, target_suffixes
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
 from fastswarm.experiments.runs.testing import mark_interrupted
@@ -21,10 +20,20 @@ from fastswarm.model.predicted import Predicted
 from fastswarm.model.series.windows import Windows
 from fastswarm.model.series_model import SeriesModel
 from fastswarm.notes import NoFuture, Note
-from fastswarm.report.records import MOST_DRAWN, Future, RowCounts, SeriesAccount, Stretch, Times, TrackAccount
+from fastswarm.report.records import (
+    MOST_DRAWN,
+    MOST_POINTS,
+    Future,
+    RowCounts,
+    SeriesAccount,
+    Stretch,
+    Times,
+    TrackAccount,
+)
 from fastswarm.sampling import thinned
 from fastswarm.tables.cells import label_text
 from fastswarm.tables.frames import beside
+from fastswarm.wording import worded
 
 
 def run_on_series(estimator: Any, series: Series, file: str) -> Outcome:
@@ -62,7 +71,9 @@ def run_on_series(estimator: Any, series: Series, file: str) -> Outcome:
         by_step={name: _rmse_by_step(backtest, own) for name, own in ({"model": forecasts} | baselines).items()},
         tracks=[_track(backtest, forecasts, future, *pair) for pair in _drawn(backtest)],
     )
-    return Outcome(saved, with_findings(report), tables, fit_seconds, notes)
+    all_notes = series.notes + notes + series.suspicions
+    report = with_findings(report, lambda: [*worded(all_notes), summary(series, model.shape.season).step or ""])
+    return Outcome(saved, report, tables, fit_seconds, notes)
 
 
 def _fit(estimator: Any, series: Series) -> tuple[Any, Any]:
@@ -138,7 +149,7 @@ def _track(
         bounds = [] if own.bounds is None else own.bounds[:, target].T.tolist()
         shown = Future(times(length + np.arange(horizon)), own.outputs[:, target].tolist(), *bounds)
     return TrackAccount(
-        name=name if timeline.labels is None else f"{name} of {label_text(timeline.labels[series])}",
+        name=name if timeline.labels is None else f"{name} ({label_text(timeline.labels[series])})",
         steps_ahead=ahead,
         backtest=Stretch(
             times(windows.ages[backtest.places[rows]]),
@@ -151,18 +162,15 @@ def _track(
 
 
 def _backtest_table(backtest: Backtest, forecasts: Predicted, baselines: dict[str, Predicted]) -> pd.DataFrame:
-    windows = backtest.windows
-    targets = windows.timeline.roles.targets
+    targets = backtest.windows.timeline.roles.targets
     suffixes = target_suffixes(targets)
 
     def named(prefix: str, values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values, columns=[prefix.replace(" ", "_") + suffix for suffix in suffixes])
 
     parts = [
-        pd.DataFrame({"steps_ahead": np.tile(np.arange(1, windows.shape.horizon + 1), len(backtest.origins))}),
         named("true", backtest.true),
         prediction_columns(forecasts, targets),
         *(named(name, own.outputs) for name, own in baselines.items()),
     ]
-    keys = windows.timeline.keys(windows.series[backtest.places], windows.ages[backtest.places])
-    return beside(keys, pd.concat(parts, axis=1))[windows.remaining(backtest.places) > 0]
+    return beside(backtest.keys, pd.concat(parts, axis=1))[backtest.is_within]

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from fastswarm.experiments import evidence
-from fastswarm.experiments.evidence import MOST_POINTS
 from fastswarm.experiments.fitting import score_rows
 from fastswarm.experiments.runs.columns import prediction_columns
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
@@ -19,12 +18,12 @@ from fastswarm.model.predicted import Predicted
 from fastswarm.model.table_model import TableModel
 from fastswarm.notes import WindowsHeldOut
 from fastswarm.report.curves import roc_curves
-from fastswarm.report.records import RowCounts, RunReport, Sample, SplitAccount
+from fastswarm.report.records import MOST_POINTS, ClassSample, RowCounts, RunReport, Sample, SplitAccount
+from fastswarm.sampling import thinned
 from fastswarm.tables.cells import label_text
 from fastswarm.tables.dataset import Dataset
 from fastswarm.tables.frames import beside
-from fastswarm.tables.gathered import LINE
-from fastswarm.wording import say, sentence
+from fastswarm.wording import say, sentence, worded
 
 _MOST_IMPORTANCES = 30
 
@@ -59,7 +58,9 @@ def assess_on_table(fits: Fits, dataset: Dataset, file: str, fit_seconds: float)
             report = _with_evidence(report, fits.tested, dataset)
             report = replace(report, skew_cost=skew_cost(shown.estimator, dataset, shown.train))
     table = beside(_known_columns(dataset, fits.tested, shown), prediction_columns(predicted, model.target.names))
-    return Outcome(estimator, with_findings(report), {"predictions.csv": table}, fit_seconds)
+    notes = dataset.notes + dataset.split_notes + dataset.suspicions
+    report = with_findings(report, lambda: [*worded(notes), _meaning(dataset, fits)])
+    return Outcome(estimator, report, {"predictions.csv": table}, fit_seconds)
 
 
 def _meaning(dataset: Dataset, fits: Fits) -> str:
@@ -84,12 +85,14 @@ def _with_tests(report: RunReport, tested: list[Fitted], dataset: Dataset, predi
         far_outside=lines[np.sort(np.concatenate(far))].tolist(),
         has_own_lines=dataset.keys is None,
     )
+    shown = test[thinned(len(test), MOST_POINTS)]
     if predicted.classes is None:
-        shown = test[evidence.thinned(len(test), MOST_POINTS)]
         sample = Sample(dataset.targets.iloc[shown].to_numpy().tolist(), predicted.outputs[shown].tolist())
         return replace(report, sample=sample)
     true = pd.Index(predicted.classes).get_indexer(dataset.y.iloc[test])
-    return replace(report, roc=roc_curves(true, predicted.outputs[test], list(map(label_text, predicted.classes))))
+    roc = roc_curves(true, predicted.outputs[test], list(map(label_text, predicted.classes)))
+    labels = ClassSample(list(map(label_text, dataset.y.iloc[shown])), list(map(label_text, predicted[shown].labels)))
+    return replace(report, roc=roc, class_sample=labels)
 
 
 def _with_evidence(report: RunReport, tested: list[Fitted], dataset: Dataset) -> RunReport:
@@ -121,6 +124,5 @@ def _known_columns(dataset: Dataset, tested: list[Fitted], shown: Fitted) -> pd.
     sides = np.full(len(folds), "gap", object)  # of a window that touches a test window
     sides[shown.train] = "train"
     sides[folds > 0] = "test"
-    keys = pd.DataFrame({LINE: dataset.targets.index}) if dataset.keys is None else dataset.keys
-    known = beside(keys, pd.DataFrame({"split": sides}))
+    known = beside(dataset.keys_of(slice(None)), pd.DataFrame({"split": sides}))
     return beside(dataset.targets, beside(known, pd.DataFrame({"fold": folds})) if len(tested) > 1 else known)

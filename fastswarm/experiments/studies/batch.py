@@ -9,10 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from fastswarm.experiments.studies.pages import label_columns, write_summary
+from fastswarm.experiments.studies.labels import labelled_methods
+from fastswarm.experiments.studies.pages import label_columns
 from fastswarm.experiments.studies.runner import Runner
 from fastswarm.experiments.studies.study import Study
+from fastswarm.experiments.studies.summaries import write_scores
 from fastswarm.files import StrPath
+from fastswarm.language import speaking
 from fastswarm.limits import require_at_most
 from fastswarm.settings.experiments import MAX_RUNS, sort_settings
 from fastswarm.tables.frames import as_pandas
@@ -24,6 +27,7 @@ def batch(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    language: str | None = None,
     overwrite: bool = False,
     dry_run: bool = False,
     verbose: bool = False,
@@ -37,32 +41,34 @@ def batch(
         study, shared = _expand(contents, Path() if isinstance(plan, Mapping) else Path(plan).parent)
     except ValueError as error:
         raise ValueError(f"{'the plan' if isinstance(plan, Mapping) else plan}: {error}") from error
-    study.warn_about_data()
+    arguments = {"jobs": jobs, "scheduler": scheduler, "language": language, "overwrite": overwrite}
+    given = {name: value for name, value in arguments.items() if value}
+    experiment = sort_settings({"jobs": -1} | shared | given).experiment
+    study.warn_about_data(experiment.language)
     if dry_run:
         return pd.DataFrame([trial.labels() for trial in study.trials])
-    arguments = {"jobs": jobs, "scheduler": scheduler, "overwrite": overwrite}
-    given = {name: value for name, value in arguments.items() if value}
-    runner = Runner(study.tables, sort_settings({"jobs": -1} | shared | given).experiment, out, verbose)
-    runs = runner.publish(study.trials, runner.results(study.trials))
+    runner = Runner(study.tables, experiment, out, verbose)
+    runs = runner.publish(runner.do(study.trials))
     if out is not None and runs["error"].isna().any():
-        write_summary(runs, label_columns(runs), Path(out))
+        with speaking(experiment.language):
+            write_scores(runs, label_columns(runs), Path(out))
     return runs
 
 
-def _part(contents: dict[str, Any], key: str, kind: type, default: Any) -> Any:
+def _part(contents: dict[str, Any], key: str, kind: Any, default: Any) -> Any:
     value = contents.pop(key, default)
-    if not isinstance(value, kind):
-        raise ValueError(f"{key} must be a {'list' if kind is list else 'table of keys'}")
+    if not (value is default or isinstance(value, kind)):
+        raise ValueError(f"{key} must be a {'table of keys' if kind is dict else 'list'}")
     return value
 
 
 def _expand(contents: dict[str, Any], folder: Path) -> tuple[Study, dict[str, Any]]:
     """The study that a plan describes, and the settings that its tables share."""
     tables = _part(contents, "tables", list, [])
-    methods = _part(contents, "methods", list, [None])
+    methods = _part(contents, "methods", list | dict, None)
     grid = _part(contents, "grid", dict, {})
     shared = _part(contents, "settings", dict, {}) | contents
-    if not (tables and methods and all(isinstance(values, list) and values for values in grid.values())):
+    if not (tables and all(isinstance(values, list) and values for values in grid.values())):
         raise ValueError("it needs a list of tables; methods, and each setting in [grid], must be lists with values")
     require_at_most(math.prod(map(len, grid.values())), MAX_RUNS, "combinations of settings", "split the plan")
     first_values = {name: values[0] for name, values in grid.items()}
@@ -75,7 +81,8 @@ def _expand(contents: dict[str, Any], folder: Path) -> tuple[Study, dict[str, An
         label = study.add_table(data, settings | first_values, name)  # a horizon in the grid makes it a series
         settings_of[label] = settings
     for (label, settings), values in itertools.product(settings_of.items(), itertools.product(*grid.values())):
-        study.add_trials(label, methods, settings, dict(zip(grid, values, strict=True)))
+        own = {sort_settings(settings).experiment.recipe: None} if methods is None else labelled_methods(methods)
+        study.add_trials(label, own, settings, dict(zip(grid, values, strict=True)))
     return study, shared
 
 

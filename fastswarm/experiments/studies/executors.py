@@ -5,16 +5,15 @@ from concurrent.futures import BrokenExecutor
 
 import joblib
 
-from fastswarm.experiments.fitting import Data
 from fastswarm.experiments.studies.perform import perform
-from fastswarm.experiments.studies.trial import Result, Trial
+from fastswarm.experiments.studies.trial import Result, Subject, Trial
 from fastswarm.kernels.machine.parallel import Team, usable_cores
 
 Results = Iterator[tuple[str, Result]]
 _WORKER_DIED = Result(error="the worker process died; the run may need more memory")
 
 
-def run_locally(trials: Mapping[str, Trial], tables: Mapping[str, Data], wanted_workers: int) -> Results:
+def run_locally(trials: Mapping[str, Trial], tables: Mapping[str, Subject], wanted_workers: int) -> Results:
     workers = min(Team(wanted_workers).size, len(trials))
     if workers <= 1:
         for key, trial in trials.items():
@@ -34,7 +33,7 @@ def run_locally(trials: Mapping[str, Trial], tables: Mapping[str, Data], wanted_
                     yield key, _WORKER_DIED
 
 
-def _pooled(keys: list[str], pending: dict[str, Trial], tables: Mapping[str, Data], workers: int) -> Results:
+def _pooled(keys: list[str], pending: dict[str, Trial], tables: Mapping[str, Subject], workers: int) -> Results:
     """Each trial leaves `pending` as it finishes."""
     threads = usable_cores() // workers
     calls = (joblib.delayed(_keyed)(key, pending[key], tables[pending[key].table], threads) for key in keys)
@@ -45,11 +44,11 @@ def _pooled(keys: list[str], pending: dict[str, Trial], tables: Mapping[str, Dat
         yield key, result
 
 
-def _keyed(key: str, trial: Trial, data: Data, threads: int) -> tuple[str, Result]:
+def _keyed(key: str, trial: Trial, data: Subject, threads: int) -> tuple[str, Result]:
     return key, perform(trial, data, threads)
 
 
-def run_on_cluster(trials: Mapping[str, Trial], tables: Mapping[str, Data], address: str) -> Results:
+def run_on_cluster(trials: Mapping[str, Trial], tables: Mapping[str, Subject], address: str) -> Results:
     """One thread per trial: a worker's own thread count decides how many it does at once."""
     try:
         import distributed  # noqa: PLC0415 (optional)
@@ -71,10 +70,10 @@ def run_on_cluster(trials: Mapping[str, Trial], tables: Mapping[str, Data], addr
 
 # Dask looks inside arguments for tasks and keys, so users' values travel inside callables instead.
 class _Constant:
-    def __init__(self, data: Data) -> None:
+    def __init__(self, data: Subject) -> None:
         self.data = data
 
-    def __call__(self) -> Data:
+    def __call__(self) -> Subject:
         return self.data
 
 
@@ -82,5 +81,5 @@ class _Call:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
 
-    def __call__(self, data: Data) -> Result:
+    def __call__(self, data: Subject) -> Result:
         return perform(self.trial, data, 1)

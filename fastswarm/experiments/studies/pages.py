@@ -1,25 +1,23 @@
-"""The pages and summaries of studies, from their tables."""
+"""The pages of studies on tables, from their runs."""
 
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from fastswarm.experiments.studies import setups, statistics
+from fastswarm.experiments.studies.prediction_figures import add_prediction_figures
+from fastswarm.experiments.studies.predictions import TypicalSeeds
+from fastswarm.experiments.studies.store import Store
+from fastswarm.experiments.studies.summaries import list_failures
 from fastswarm.experiments.studies.trial import Done
-from fastswarm.files import write_text
+from fastswarm.language import clauses, marked, tr, tr_count
 from fastswarm.report import summary
 from fastswarm.report.page import Page
-from fastswarm.report.scores import METRIC_NAMES
-from fastswarm.tables.writing import write_table
-from fastswarm.wording import counted
+from fastswarm.report.page_parts import Section, plot
+from fastswarm.report.scores import metric_name
 
-Curve = tuple[list[float], list[float]]
-
-_SCORES = "Test scores as mean ± standard deviation"
-_TESTS = (
+_SCORES = marked("Test scores as mean ± standard deviation")
+_TESTS = marked(
     "Wilcoxon signed-rank tests, paired by seed. They speak of repeating these runs on this table, "
     "and with a fixed split of its test rows alone."
 )
@@ -30,93 +28,93 @@ def label_columns(runs: pd.DataFrame) -> list[str]:
     return list(runs.columns[: runs.columns.get_loc("seed")])
 
 
-def write_summary(runs: pd.DataFrame, by: Sequence[str], out: Path, page: Page | None = None) -> None:
-    table = summary.statistics_table(runs, by)
-    shown = summary.readable(table)
-    sections = [section for section in page.sections if section.lines and not section.folded] if page else []
-    verdicts = [summary.escape(f"{section.title}: {' '.join(section.lines)}") + "\n" for section in sections]
-    write_text(out / "summary.md", "\n".join([summary.as_markdown(shown), *verdicts]))
-    write_text(out / "summary.tex", summary.as_latex(shown))
-    write_table(out / "summary.xlsx", table)
+def _scores(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    return summary.readable(summary.statistics_table(runs, by)).set_index(summary.heading("method"))
 
 
-def comparison_page(runs: pd.DataFrame, trials: Sequence[Done | None]) -> tuple[Page, pd.DataFrame]:
-    """The page and its paired tests. `trials` has an entry for each row of `runs`."""
-    page = Page("Comparison of methods", _SCORES)
+def comparison_page(runs: pd.DataFrame, done: Sequence[Done | None], store: Store | None) -> tuple[Page, pd.DataFrame]:
+    """The page and its paired tests. `done` has an entry for each row of `runs`."""
+    page = Page(tr("Comparison of methods"), tr(_SCORES))
     finished = runs[runs["error"].isna()]
     several = finished["table"].nunique() > 1
     if several:
-        ranks, verdict = statistics.friedman(finished)
-        page.section("All tables", verdict).tables.append(ranks.sort_values().to_frame("mean rank"))
+        ranks, verdict = statistics.friedman(statistics.mean_losses(finished), tr("tables"))
+        page.section(tr("All tables"), verdict).tables.append(ranks.sort_values().to_frame(tr("mean rank")))
     all_tests = [
-        _compare_on_table(page, rows, trials, f"_{number}" if several else "").assign(table=table)
+        _compare_on_table(page, rows, done, store, f"_{number}" if several else "").assign(table=table)
         for number, (table, rows) in enumerate(finished.groupby("table", sort=False), 1)
     ]
-    _list_failures(page, runs)
+    list_failures(page, runs)
     return page, pd.concat(all_tests)
 
 
-def _compare_on_table(page: Page, rows: pd.DataFrame, trials: Sequence[Done | None], suffix: str) -> pd.DataFrame:
+def _compare_on_table(
+    page: Page, rows: pd.DataFrame, done: Sequence[Done | None], store: Store | None, suffix: str
+) -> pd.DataFrame:
     """Add one table's sections, and return its tests. `suffix` ends the names of its figures."""
     by_method: dict[str, list[Done]] = {}
     for index, method in rows["method"].items():
-        if done := trials[index]:
-            by_method.setdefault(method, []).append(done)
+        if own := done[index]:
+            by_method.setdefault(method, []).append(own)
     first_trials = {method: own[0].trial for method, own in by_method.items()}
     groups = setups.methods_by_setup(first_trials)
     tests = statistics.paired_tests(rows, searched_once=any(trial.final_only for trial in first_trials.values()))
-    table = rows["table"].iloc[0]
-    section = page.section(str(table), *statistics.verdicts(rows, tests), *setups.caveats(rows, groups))
-    section.tables.append(summary.readable(summary.statistics_table(rows, ["method"])).set_index("method"))
+    table = str(rows["table"].iloc[0])
+    section = page.section(table, *statistics.verdicts(rows, tests), *setups.caveats(rows, groups))
+    section.tables.append(_scores(rows, ["method"]))
+    _add_curves(section, groups, by_method, suffix)
+    metric = statistics.main_metric(rows)
+    scores = {method: values.to_numpy() for method, values in rows.groupby("method", sort=False)[metric]}
+    section.figure(f"scores{suffix}", tr("Each run's test score"), plot("box_plot", scores, metric_name(metric)))
+    trials = [done[index] for index in rows.index]
+    if store and all(own and store.predicted_columns(own.key) for own in trials):
+        shown = page.section(tr("{name}: {text}", name=table, text=tr("test predictions")))
+        add_prediction_figures(shown, TypicalSeeds(rows, by_method, store), metric == "accuracy", suffix)
+    folded = page.section(tr("{name}: {text}", name=table, text=tr("paired tests")), tr(_TESTS), folded=True)
+    worded = tests.assign(
+        metric=metric_name(metric), significant=tests["significant"].map({True: tr("yes"), False: tr("no")})
+    )
+    folded.tables.append(worded.rename(columns=summary.heading).set_index(summary.heading("better")))
+    return tests
 
-    drawn = 0
+
+def _add_curves(
+    section: Section, groups: dict[setups.Setup, list[str]], by_method: dict[str, list[Done]], suffix: str
+) -> None:
     for setup, methods in groups.items():
         curves = {method: [done.result.curve for done in by_method[method] if done.result.curve] for method in methods}
         if curves := {method: own for method, own in curves.items() if own}:
-            drawn += 1
-            name = f"convergence{suffix}" if drawn == 1 else f"convergence{suffix}_setup{drawn}"
-            section.figure(name, f"Median and middle half of the runs; {setup.description}", partial(_bands, curves))
-    metric = statistics.main_metric(rows)
-    scores = {method: values.to_numpy() for method, values in rows.groupby("method", sort=False)[metric]}
-    section.figure(f"scores{suffix}", "Each run's test score", partial(_boxes, scores, METRIC_NAMES[metric]))
-    page.section(f"{table}: paired tests", _TESTS, folded=True).tables.append(tests.set_index("better"))
-    return tests
+            name = f"convergence{suffix}" + (f"_setup{len(section.figures) + 1}" if section.figures else "")
+            caption = clauses([tr("Median and middle half of the runs"), setup.description])
+            section.figure(name, caption, plot("convergence_bands", curves, tr("Best fitness")))
 
 
 def grid_page(runs: pd.DataFrame) -> Page:
     """For a batch that varies settings, where there is no one comparison to test."""
-    page = Page("Batch of runs", _SCORES)
+    page = Page(tr("Batch of runs"), tr(_SCORES))
     for table, rows in runs.groupby("table", sort=False):
-        means = summary.statistics_table(rows, label_columns(runs)[1:])
-        page.section(str(table)).tables.append(summary.readable(means).set_index("method"))
-    _list_failures(page, runs)
+        page.section(str(table)).tables.append(_scores(rows, label_columns(runs)[1:]))
+    list_failures(page, runs)
     return page
 
 
 def sweep_page(table: pd.DataFrame, runs: pd.DataFrame) -> Page:
     """`table` is what `sweep` returns."""
     setting = label_columns(runs)[-1]
-    measure = METRIC_NAMES[table["metric"].iloc[0]]
+    measure = metric_name(table["metric"].iloc[0])
     best = table[table["chosen"]].iloc[0]
-    seeds = counted(runs["seed"].nunique(), "seed")
-    page = Page(f"Sweep of {setting}", f"{runs['table'].iloc[0]}; {seeds} on one split")
-    choice = f"{setting} = {best['value']} is best on the validation rows."
-    section = page.section(f"Validation {measure}", f"{choice} Its test {measure} is {best['test_mean']:.4g}.")
-    section.tables.append(table.set_index("value")[["mean", "std"]].rename_axis(setting))
-    section.figure(
-        "sweep", "Mean and standard deviation", lambda plots, ax: plots.sweep_curve(table, setting, measure, ax)
+    seeds = tr_count("{count:,} seed on one split", "{count:,} seeds on one split", runs["seed"].nunique())
+    page = Page(tr("Sweep of {setting}", setting=setting), clauses([runs["table"].iloc[0], seeds]))
+    choice = tr(
+        "{setting} = {value} is best on the validation rows. Its test {measure} is {score:.4g}.",
+        setting=setting,
+        value=best["value"],
+        measure=measure,
+        score=best["test_mean"],
     )
+    section = page.section(tr("Validation {measure}", measure=measure), choice)
+    section.tables.append(
+        table.set_index("value")[["mean", "std"]].rename(columns=summary.heading).rename_axis(setting)
+    )
+    section.figure("sweep", tr("Mean and standard deviation"), plot("sweep_curve", table, setting, measure))
     return page
-
-
-def _list_failures(page: Page, runs: pd.DataFrame) -> None:
-    failures = runs["error"].value_counts().head(10)
-    page.section("Failed runs", *(f"{count} × {error}" for error, count in failures.items()))
-
-
-def _bands(curves: dict[str, list[Curve]], plots: Any, ax: Any) -> None:
-    plots.convergence_bands(curves, ax)
-
-
-def _boxes(scores: dict[Any, Any], measure: str, plots: Any, ax: Any) -> None:
-    plots.box_plot(scores, measure, ax)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fastswarm.experiments.studies.trial import Trial, setting_text
+from fastswarm.language import clauses, listed, tr
 from fastswarm.settings.experiments import names_of
 from fastswarm.settings.network import NetworkSettings
 from fastswarm.settings.swarm import SwarmSettings
@@ -28,7 +29,7 @@ def methods_by_setup(trials: Mapping[str, Trial]) -> dict[Setup, list[str]]:
     for method, trial in trials.items():
         if "fitness" in trial.parameters:
             shown = {name: setting_text(trial.parameters.get(name)) for name in _BESIDE_THE_SEARCH}
-            description = f"hidden layers {shown['hidden_layer_sizes']}, fitness {shown['fitness']}"
+            description = tr("hidden layers {hidden_layer_sizes}, fitness {fitness}", **shown)
             groups.setdefault(Setup(trial.model, tuple(shown.values()), description), []).append(method)
     return groups
 
@@ -37,10 +38,12 @@ def caveats(runs: pd.DataFrame, groups: Mapping[Setup, list[str]]) -> list[str]:
     """Say where a difference in scores need not be the search's."""
     lines = []
     if len(groups) > 1:
-        listed = "; ".join(f"{', '.join(methods)} ({setup.description})" for setup, methods in groups.items())
-        lines.append(f"The networks or their training differ, so these scores do not isolate the search: {listed}.")
+        own = clauses(f"{listed(methods)} ({setup.description})" for setup, methods in groups.items())
+        lines.append(
+            tr("The networks or their training differ, so these scores do not isolate the search: {own}.", own=own)
+        )
     budgets = runs[runs["evaluations"] > 0].groupby("method", sort=False)["evaluations"].max()
     if budgets.nunique() > 1:
-        listed = ", ".join(f"{method} {int(count):,}" for method, count in budgets.items())
-        lines.append(f"The searches' budgets of evaluations differ: {listed}.")
+        own = listed(f"{method} {int(count):,}" for method, count in budgets.items())
+        lines.append(tr("The searches' budgets of evaluations differ: {own}.", own=own))
     return lines

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fastswarm.report.scores import METRIC_NAMES
+from fastswarm.language import listed, marked, tr, tr_count
+from fastswarm.report.scores import metric_name
 
 LEVEL = 0.05
-_UNTESTABLE = (
+_UNTESTABLE = marked(
     "Each method searched once, so these runs cannot test whether the searches differ: "
     "one may just have been lucky. To test that, leave out --repeat final."
 )
@@ -93,36 +94,58 @@ def verdicts(runs: pd.DataFrame, tests: pd.DataFrame) -> list[str]:
     metric = main_metric(runs)
     means = as_loss(runs.groupby("method", sort=False)[metric].mean(), metric)
     best, *equals = means.index[np.isclose(means, means.min(), rtol=1e-12, atol=0)]
-    shared = f", and so {'has' if len(equals) == 1 else 'have'} {', '.join(equals)}" if equals else ""
-    lines = [f"{best} has the best mean {METRIC_NAMES[metric]}{shared}."]
+    facts = {"best": best, "metric": metric_name(metric), "others": listed(equals)}
+    lines = [tr("{best} has the best mean {metric}.", **facts)]
+    if equals:
+        lines[0] = tr_count(
+            "{best} has the best mean {metric}, and so has {others}.",
+            "{best} has the best mean {metric}, and so have {others}.",
+            len(equals),
+            **facts,
+        )
     if tests["p"].isna().all():
-        return [*lines, _UNTESTABLE]
+        return [*lines, tr(_UNTESTABLE)]
     won = tests[tests["better"] == best]
     lost = tests[tests["worse"] == best]
-    if beaten := list(won["worse"][won["significant"]]):
-        lines.append(f"It is significantly better than {', '.join(beaten)} (p < {LEVEL} after Holm's correction).")
+    if beaten := listed(won["worse"][won["significant"]]):
+        lines.append(tr("It is significantly better than {others} (p < 0.05 after Holm's correction).", others=beaten))
     lines += [
-        f"But {test.better} is significantly better than it seed by seed, in {test.wins} of {test.pairs}: "
-        "a few runs sway the means."
-        for test in lost[lost["significant"]].itertuples()
+        tr(
+            "But {better} is significantly better than it seed by seed, in {wins} of {pairs}: "
+            "a few runs sway the means.",
+            **test,
+        )
+        for test in lost[lost["significant"]].to_dict("records")
     ]
-    if tied := [*won["worse"][~won["significant"]], *lost["better"][~lost["significant"]]]:
-        lines.append(f"Its difference from {', '.join(tied)} is not significant: these runs cannot tell them apart.")
+    if tied := listed([*won["worse"][~won["significant"]], *lost["better"][~lost["significant"]]]):
+        lines.append(
+            tr("Its difference from {others} is not significant: these runs cannot tell them apart.", others=tied)
+        )
     if len(tests) * 2.0 ** (1 - runs["seed"].nunique()) >= LEVEL:
-        lines.append("With this few seeds no difference could be significant; use more seeds.")
+        lines.append(tr("With this few seeds no difference could be significant; use more seeds."))
     return lines
 
 
-def friedman(runs: pd.DataFrame) -> tuple[pd.Series, str]:
-    """Each method's mean rank over the tables, and the Friedman test in words."""
+def mean_losses(runs: pd.DataFrame) -> pd.DataFrame:
+    """[method][table]."""
     means = {
         table: as_loss(rows.groupby("method", sort=False)[main_metric(rows)].mean(), main_metric(rows))
         for table, rows in runs.groupby("table", sort=False)
     }
-    ranks = pd.DataFrame(means).dropna(axis=1).rank()
+    return pd.DataFrame(means)
+
+
+def friedman(losses: pd.DataFrame, problems: str) -> tuple[pd.Series, str]:
+    """Each method's mean rank in [method][problem], and the Friedman test in words. `problems` is their noun."""
+    ranks = losses.dropna(axis=1).rank()
     if len(ranks) < 3 or (ranks.nunique() <= 1).all():
-        return ranks.mean(axis=1), "The Friedman test needs three methods that differ."
+        return ranks.mean(axis=1), tr("The Friedman test needs three methods that differ.")
     p = stats.friedmanchisquare(*ranks.to_numpy()).pvalue
-    outcome = "significant" if p < LEVEL else "not significant"
-    verdict = f"Over {ranks.shape[1]} tables, the difference in ranks is {outcome} (Friedman p = {p:.3g})."
+    verdict = tr(
+        "Over {count} {problems}, the difference in ranks is {outcome} (Friedman p = {p:.3g}).",
+        count=ranks.shape[1],
+        problems=problems,
+        outcome=tr("significant") if p < LEVEL else tr("not significant"),
+        p=p,
+    )
     return ranks.mean(axis=1), verdict

@@ -2,7 +2,7 @@
 
 import itertools
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from fastswarm.experiments.series import READ_WITH_THE_DATA, Series, load_series
 from fastswarm.experiments.studies.methods import resolve_method
 from fastswarm.experiments.studies.trial import Trial
 from fastswarm.files import to_bytes
+from fastswarm.language import speaking
 from fastswarm.limits import require_at_most
 from fastswarm.settings.experiments import MAX_RUNS, ExperimentSettings, names_of, sort_settings
 from fastswarm.settings.network import ClassifierSettings, NetworkSettings
@@ -44,9 +45,13 @@ class Study:
         return label
 
     def add_trials(
-        self, table: str, methods: Sequence[Any], settings: Mapping[str, Any], varied: Mapping[str, Any] | None = None
+        self,
+        table: str,
+        methods: Mapping[str, Any],
+        settings: Mapping[str, Any],
+        varied: Mapping[str, Any] | None = None,
     ) -> list[Trial]:
-        """Add each method's trials over the folds and seeds."""
+        """Add each labelled method's trials over the folds and seeds."""
         experiment, _, parameters = sort_settings({**settings, **(varied or {})})
         data = self.tables[table]
         if data.task != "classification" and any(other.task == "classification" for other in self.tables.values()):
@@ -55,11 +60,9 @@ class Study:
         folds = range(experiment.k_fold) if experiment.k_fold else [None]
         seeds = dict.fromkeys(experiment.seeds)
         require_at_most(len(self.trials) + len(methods) * len(folds) * len(seeds), MAX_RUNS, "runs", "split the plan")
-        resolved = [resolve_method(method, experiment, parameters, data) for method in methods]
-        if len({method.label for method in resolved}) < len(resolved):
-            raise ValueError("a method is listed twice")
+        resolved = {label: resolve_method(method, experiment, parameters, data) for label, method in methods.items()}
         final_only = experiment.repeat == "final"
-        if final_only and not all(method.has_one_start for method in resolved):
+        if final_only and not all(method.has_one_start for method in resolved.values()):
             raise ValueError("repeat='final' needs methods with one searched start: a recipe, without references")
         shown = sort_settings(varied or {}).parameters
         if fixed := shown.keys() & set(READ_WITH_THE_DATA):
@@ -68,7 +71,7 @@ class Study:
         trials = [
             Trial(
                 table=table,
-                method=method.label,
+                method=label,
                 model=method.model,
                 parameters=method.parameters,
                 varied=shown,
@@ -78,15 +81,16 @@ class Study:
                 k_fold=experiment.k_fold,
                 final_only=final_only,
             )
-            for method, fold, seed in itertools.product(resolved, folds, seeds)
+            for (label, method), fold, seed in itertools.product(resolved.items(), folds, seeds)
         ]
         self.trials += trials
         return trials
 
-    def warn_about_data(self) -> None:
-        for name, data in self.tables.items():
-            for text in worded(data.notes + data.split_notes + data.suspicions):
-                warnings.warn(f"{name}: {text}", stacklevel=3)
+    def warn_about_data(self, language: str) -> None:
+        with speaking(language):
+            for name, data in self.tables.items():
+                for text in worded(data.notes + data.split_notes + data.suspicions):
+                    warnings.warn(f"{name}: {text}", stacklevel=3)
 
 
 def _require_design_fits(experiment: ExperimentSettings, data: Data) -> None:

@@ -15,8 +15,10 @@ from fastswarm.experiments.studies.runner import Runner, runs_table
 from fastswarm.experiments.studies.statistics import as_loss, main_metric
 from fastswarm.experiments.studies.store import SWEEP_TABLE
 from fastswarm.experiments.studies.study import Study
+from fastswarm.experiments.studies.summaries import write_page
 from fastswarm.experiments.studies.trial import setting_text
 from fastswarm.files import StrPath
+from fastswarm.language import speaking
 from fastswarm.model.schema import Schema
 from fastswarm.settings.experiments import sort_settings
 from fastswarm.tables.writing import write_table
@@ -46,13 +48,13 @@ def sweep(
     study = Study()
     name = study.add_table(data, settings)
     values = _widths(study.tables[name], setting) if values is None else values
-    by_value = [study.add_trials(name, [None], settings, {setting: value}) for value in values]
+    by_value = [study.add_trials(name, {experiment.recipe: None}, settings, {setting: value}) for value in values]
     if not by_value or not by_value[0][0].varied:
         raise ValueError(f"give a setting of the model, not {setting!r}, and at least one value")
-    study.warn_about_data()
+    study.warn_about_data(experiment.language)
     runner = Runner(study.tables, experiment, out, verbose)
     trials = [replace(trial, on_validation=True) for trial in study.trials]
-    runs = runner.publish(trials, runner.results(trials))
+    runs = runner.publish(runner.do(trials))
     if runs["error"].notna().all():
         raise ValueError(f"every run failed: {runs['error'].iloc[0]}")
 
@@ -60,16 +62,17 @@ def sweep(
     table = runs.groupby(runs.index // len(by_value[0]))[metric].agg(["mean", "std", "count"])
     table.insert(0, "value", [setting_text(own[0].varied[setting]) for own in by_value])
     best = int(as_loss(table["mean"], metric).idxmin())
-    tested = runs_table(by_value[best], runner.results(by_value[best]))
+    tested = runs_table(runner.do(by_value[best]))
     test_scores = tested.get(metric, pd.Series(dtype=float))
     table = table.assign(metric=metric, chosen=table.index == best)
     table.loc[best, ["test_mean", "test_std"]] = test_scores.mean(), test_scores.std()
 
-    page = sweep_page(table, runs)
-    if out is not None:
-        write_table(Path(out, SWEEP_TABLE), table)
-        page.write(Path(out), experiment.figures)
-    table.attrs = {"text": page.as_text(), "errors": [*runs["error"].dropna(), *tested["error"].dropna()]}
+    with speaking(experiment.language):
+        page = sweep_page(table, runs)
+        if out is not None:
+            write_table(Path(out, SWEEP_TABLE), table)
+            write_page(page, Path(out), experiment.figures)
+        table.attrs = {"text": page.as_text(), "errors": [*runs["error"].dropna(), *tested["error"].dropna()]}
     return table
 
 

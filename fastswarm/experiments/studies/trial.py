@@ -1,16 +1,29 @@
 """One trial of a study: one method on one table with one seed, and what came of it."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from fastswarm.report.scores import Metrics
+
+REFERENCE = "reference"
+FUNCTION = "function"
+CURVE_POINTS = 100
+
+Curve = tuple[list[float], list[float]]  # evaluations, and the best fitness by then
+
+
+class Subject(Protocol):
+    """A table, a series or a test function."""
+
+    @property
+    def identity(self) -> tuple[Any, ...]: ...
 
 
 @dataclass(frozen=True)
 class Trial:
-    table: str
+    table: str  # or test function
     method: str
-    model: str  # "network", "elm" or a reference
+    model: str  # "network", "elm", a forecast's baseline, REFERENCE or FUNCTION
     parameters: dict[str, Any]  # all of the estimator's, apart from its seed and threads
     varied: dict[str, Any] = field(default_factory=dict)  # the settings that label this trial
     seed: int = 0
@@ -19,11 +32,17 @@ class Trial:
     k_fold: int | None = None
     on_validation: bool = False
     final_only: bool = False
+    keeps_predictions: bool = False
 
     def labels(self) -> dict[str, Any]:
         """Its first columns in runs.csv."""
         varied = {name: setting_text(value) for name, value in self.varied.items()}
-        labels = {"table": self.table, "method": self.method, **varied, "seed": self.seed}
+        labels = {
+            FUNCTION if self.model == FUNCTION else "table": self.table,
+            "method": self.method,
+            **varied,
+            "seed": self.seed,
+        }
         if self.fold is not None:
             labels["fold"] = self.fold + 1
         return labels
@@ -36,13 +55,17 @@ class Result:
     metrics: Metrics = field(default_factory=dict)
     evaluations: int | None = None
     seconds: float | None = None
-    curve: tuple[list[float], list[float]] | None = None  # evaluations, and the best fitness by then
+    curve: Curve | None = None
     error: str | None = None
+    tuned: str = ""  # a reference's chosen settings
+    targets: list[str] = field(default_factory=list)  # the names of those in `predictions`
+    predictions: Any = None  # a DataFrame of the test rows, until it is stored
 
 
 class Done(NamedTuple):
     trial: Trial
     result: Result
+    key: str = ""  # in the store
 
 
 def setting_text(value: Any) -> Any:

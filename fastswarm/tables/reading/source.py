@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fastswarm.files import StrPath
+from fastswarm.flaws import flaw_in_file
 from fastswarm.limits import require_memory
 from fastswarm.notes import Flaw, LeftOut, NotData, Note
 from fastswarm.settings.reading import ReadSettings
@@ -26,7 +27,6 @@ from fastswarm.tables.reading.cell_grid import CellGrid
 from fastswarm.tables.reading.delimited import DelimitedFile, open_text
 from fastswarm.tables.reading.sieve import Sieve
 from fastswarm.tables.spelling import Spelling
-from fastswarm.wording import flaw_in_file
 
 Grid = DelimitedFile | CellGrid  # cells as text, among which the table has to be found
 

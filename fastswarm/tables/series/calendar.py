@@ -14,6 +14,7 @@ import pandas as pd
 from pandas.tseries import offsets
 from pandas.tseries.frequencies import to_offset
 
+from fastswarm.language import listed, marked, tr
 from fastswarm.tables.series.stamps import Stamps, microseconds
 
 SECOND = 10**6
@@ -22,8 +23,22 @@ WEEK = 7 * DAY
 YEAR = round(365.2425 * DAY)
 _MONDAY = 4 * DAY  # the first after 1970 began
 _MONTH_OFFSETS = offsets.MonthBegin, offsets.MonthEnd, offsets.BusinessMonthBegin, offsets.BusinessMonthEnd
-_UNITS = {"D": "d", "MS": "mo", "ME": "mo, ends", "BMS": "mo, first working days", "BME": "mo, last working days"}
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_UNITS = {
+    "D": marked("d"),
+    "MS": marked("mo"),
+    "ME": marked("mo, ends"),
+    "BMS": marked("mo, first working days"),
+    "BME": marked("mo, last working days"),
+}
+_WEEKDAYS = [
+    marked("Monday"),
+    marked("Tuesday"),
+    marked("Wednesday"),
+    marked("Thursday"),
+    marked("Friday"),
+    marked("Saturday"),
+    marked("Sunday"),
+]
 
 
 @dataclass(frozen=True)
@@ -109,12 +124,13 @@ class Calendar:
 
     def text(self) -> str:
         count, unit = re.findall(r"(\d*)(.*)", self.step)[0]
-        parts = [f"{count or 1} {_UNITS.get(unit, unit)}"]
+        parts = [f"{count or 1} {tr(_UNITS.get(unit, unit))}"]
         if self.open_times:
-            parts.append(f"{len(self.open_times)} a day")
+            parts.append(tr("{count} a day", count=len(self.open_times)))
         if self.open_days:
-            parts.append("no " + " or ".join(name for day, name in enumerate(_WEEKDAYS) if day not in self.open_days))
-        return ", ".join(parts)
+            closed = (tr(name) for day, name in enumerate(_WEEKDAYS) if day not in self.open_days)
+            parts.append(tr("no {days}", days=tr(" or ").join(closed)))
+        return listed(parts)
 
     @cached_property
     def _open_slots(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fastswarm.flaws import flaw_in_frame
 from fastswarm.notes import DayRows, Note, Unused
 from fastswarm.settings.reading import ReadSettings
 from fastswarm.settings.variants import ForecastSettings
@@ -23,7 +24,6 @@ from fastswarm.tables.series.roles import Roles, default_target, require_numbers
 from fastswarm.tables.series.stamps import Stamps, TypedFrame, find_stamps, is_in_order, names_time, not_understood
 from fastswarm.tables.series.steps import counted_positions
 from fastswarm.tables.spelling import Spelling
-from fastswarm.wording import flaw_in_frame
 
 _DAY_ROWS_TARGET = "value"
 _FLAGS = {"b": KnownColumn(ColumnKind.NUMBER)}  # true and false can be forecast as numbers

@@ -1,10 +1,13 @@
 """Draw users' text literally, in a font that has its characters."""
 
 import functools
+from collections.abc import Container
 from contextlib import suppress
 from typing import Any
 
 from matplotlib import font_manager, rcParams
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 _CJK_FAMILIES = (
     "Noto Sans CJK SC,Noto Sans SC,Source Han Sans SC,Microsoft YaHei,PingFang SC,Hiragino Sans GB,SimHei,"
@@ -38,6 +41,22 @@ def literal(texts: Any) -> None:
         text.set_parse_math(False)
         if has_cjk(text.get_text()) and (family := cjk_family()):
             text.set_fontfamily([*rcParams["font.family"], family])
+
+
+def missing_characters(figure: Figure) -> set[str]:
+    """Those that it would draw as boxes."""
+    missing = set()
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            charmaps = [_charmap(family) for family in text.get_fontfamily()]
+            own = text.get_text().replace("\n", "")
+            missing |= {character for character in own if not any(ord(character) in known for known in charmaps)}
+    return missing
+
+
+@functools.cache
+def _charmap(family: str) -> Container[int]:
+    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family]))).get_charmap()
 
 
 def short(label: object) -> str:

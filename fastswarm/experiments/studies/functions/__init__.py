@@ -1,0 +1,1 @@
+"""Studies of optimisers on test functions."""

@@ -1,0 +1,88 @@
+"""Draw a page's figures: into files, with their numbers as CSV, and as SVG for the page."""
+
+import io
+import math
+import re
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
+
+from fastswarm.files import replacing, write_text
+from fastswarm.report.page_parts import Drawing
+from fastswarm.report.plots.fonts import missing_characters
+from fastswarm.report.plots.parts import numbers_of
+from fastswarm.tables.writing import write_table
+
+_INCHES = 4.8, 3.4
+_WIDE_INCHES = 8.4, 3.4
+_PANEL_INCHES = 3.0, 2.9
+_MOST_COLUMNS = 3
+_DPI = 300
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.hashsalt": "fastswarm",
+}
+
+
+@dataclass
+class Drawn:
+    svg: dict[str, str] = field(default_factory=dict)  # by the figure's name
+    missing_characters: set[str] = field(default_factory=set)
+
+
+def draw_all(drawings: Iterable[Drawing], folder: Path, suffix: str) -> Drawn:
+    """A figure that would show a single point is left out, and one that would show boxes is saved as SVG."""
+    drawn = Drawn()
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore"):
+        for drawing in drawings:
+            figure = _figure(drawing)
+            numbers = _numbers(figure)
+            if len(numbers) < 2:
+                continue
+            write_table(folder / f"{drawing.name}.csv", numbers)
+            TightLayoutEngine().execute(figure)  # once, for both files
+            svg = _with_live_text(figure)
+            drawn.svg[drawing.name] = re.sub(r"^.*?(?=<svg)", "", svg, count=1, flags=re.DOTALL)
+            if missing := missing_characters(figure):
+                drawn.missing_characters |= missing
+                write_text(folder / f"{drawing.name}.svg", svg)
+                continue
+            with replacing(folder / f"{drawing.name}.{suffix}") as temporary:
+                figure.savefig(temporary, format=suffix, dpi=_DPI)
+    return drawn
+
+
+def _figure(drawing: Drawing) -> Figure:
+    count = len(drawing.panels)
+    rows = math.ceil(count / _MOST_COLUMNS)
+    columns = math.ceil(count / rows)
+    size = _WIDE_INCHES if drawing.is_wide else _INCHES
+    figure = Figure(figsize=size if count == 1 else (columns * _PANEL_INCHES[0], rows * _PANEL_INCHES[1]))
+    for number, draw in enumerate(drawing.panels, 1):
+        first = figure.axes[0] if figure.axes and drawing.shares_scales else None
+        draw(figure.add_subplot(rows, columns, number, sharex=first, sharey=first))
+    return figure
+
+
+def _numbers(figure: Figure) -> pd.DataFrame:
+    if len(figure.axes) == 1:
+        return numbers_of(figure.axes[0])
+    return pd.concat([numbers_of(ax).add_prefix(f"{ax.get_title()}: ") for ax in figure.axes], axis=1)
+
+
+def _with_live_text(figure: Figure) -> str:
+    """A browser sets the text, in its own fonts."""
+    svg = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return svg.getvalue()

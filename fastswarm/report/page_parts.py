@@ -1,0 +1,42 @@
+"""A page's sections and figures, before they are drawn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+Draw = Callable[[Any], Any]  # on these axes
+
+
+def plot(name: str, *arguments: Any, **keywords: Any) -> Draw:
+    """A later call of that function of `plots`, so that matplotlib loads only if figures are wanted."""
+
+    def draw(ax: Any) -> None:
+        from fastswarm.report import plots  # noqa: PLC0415
+
+        getattr(plots, name)(*arguments, ax=ax, **keywords)
+
+    return draw
+
+
+@dataclass(frozen=True)
+class Drawing:
+    name: str  # of its files
+    caption: str
+    panels: Sequence[Draw]
+    is_wide: bool = False
+    shares_scales: bool = False
+
+
+@dataclass
+class Section:
+    title: str
+    lines: list[str] = field(default_factory=list)
+    tables: list[pd.DataFrame] = field(default_factory=list)
+    figures: list[Drawing] = field(default_factory=list)
+    folded: bool = False
+    figure_remarks: list[str] = field(default_factory=list)  # shown only with the figures
+
+    def figure(self, name: str, caption: str, draw: Draw) -> None:
+        self.figures.append(Drawing(name, caption, [draw]))
