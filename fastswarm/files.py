@@ -37,9 +37,9 @@ def to_bytes(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
-def to_json(value: Any) -> str:
+def to_json(value: Any, indent: int | None = 1) -> str:
     """JSON that also takes NumPy values, paths and classes (as module:Class)."""
-    return json.dumps(value, indent=1, ensure_ascii=False, default=_plain)
+    return json.dumps(value, indent=indent, ensure_ascii=False, default=_plain)
 
 
 def read_record(path: Path, newest_version: int, build: Callable[[dict[str, Any]], Record]) -> Record:

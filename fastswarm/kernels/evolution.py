@@ -18,6 +18,23 @@ def _other_than(draw: float, count: int, first: int, second: int) -> int:
     return index + (index >= max(first, second))
 
 
+@kernel(f"void({POINTS}, float64, float64, {POINTS}, {POINTS})")
+def rand_trials(x: ndarray, f: float, cr: float, draws: ndarray, trials: ndarray) -> None:
+    """rand/1/bin. `trials` comes as uniform draws."""
+    size, dimensions = x.shape
+    for i in range(size):
+        # The partners are counted on from i, among the others.
+        first = int(draws[i, 0] * (size - 1))
+        second = (first + 1 + int(draws[i, 1] * (size - 2))) % (size - 1)
+        third = _other_than(draws[i, 2], size - 1, first, second)
+        base = x[(i + 1 + first) % size]
+        plus = x[(i + 1 + second) % size]
+        minus = x[(i + 1 + third) % size]
+        always = int(draws[i, 3] * dimensions)
+        for j in range(dimensions):
+            trials[i, j] = base[j] + f * (plus[j] - minus[j]) if trials[i, j] < cr or j == always else x[i, j]
+
+
 @kernel(f"void({POINTS}, {POINTS}, {WHO}, {POINTS}, {POINT}, {POINT}, {POINTS}, {POINT}, {POINTS}, {POINTS})")
 def shade_trials(
     x: ndarray,

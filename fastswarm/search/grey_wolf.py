@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastswarm.kernels.hunting import elect_leaders, move_wolves
 from fastswarm.search.optimiser import Optimiser
 
 
@@ -14,11 +15,9 @@ class GreyWolf(Optimiser):
 
     def step(self) -> None:
         self._elect()
-        r1, r2 = self.rng.random((2, 3, *self.positions.shape))
-        a = 2 * (1 - self.elapsed)
-        leaders = self.leaders[:, None]
-        distance = np.abs(2 * r2 * leaders - self.positions)  # D = |C X_p - X|
-        self.move_to((leaders - a * (2 * r1 - 1) * distance).mean(axis=0))  # X_p - A D
+        draws = self.rng.random((2, 3, *self.positions.shape))
+        move_wolves(self.positions, self.leaders, 2 * (1 - self.elapsed), draws)
+        self.move_to(self.positions)
 
     def rescore(self) -> None:
         self._elect()
@@ -29,10 +28,4 @@ class GreyWolf(Optimiser):
         self.fitness[:] = np.inf
 
     def _elect(self) -> None:
-        """Each wolf in turn replaces the first leader that it beats, unless it ties with one. Nobody is demoted."""
-        for wolf in np.flatnonzero(self.fitness < self.leader_fitness[-1]):
-            fitness = self.fitness[wolf]
-            rank = self.leader_fitness.searchsorted(fitness)
-            if rank < 3 and fitness < self.leader_fitness[rank]:
-                self.leaders[rank] = self.positions[wolf]
-                self.leader_fitness[rank] = fitness
+        elect_leaders(self.positions, self.fitness, self.leaders, self.leader_fitness)

@@ -1,35 +1,33 @@
 """From a method's name to its optimiser."""
 
-from fastswarm.search.dung_beetle import DungBeetle
-from fastswarm.search.evolution import DifferentialEvolution
-from fastswarm.search.genetic import GeneticAlgorithm
-from fastswarm.search.grey_wolf import GreyWolf
-from fastswarm.search.lshade import LShade
+import pkgutil
+
 from fastswarm.search.optimiser import Optimiser
-from fastswarm.search.particles import ParticleSwarm
-from fastswarm.search.random_search import RandomSearch
-from fastswarm.search.sparrow import SparrowSearch
-from fastswarm.search.whale import Whale
 from fastswarm.settings.methods import Improvements, split_method
 from fastswarm.settings.swarm import SwarmSettings
 
-OPTIMISERS: dict[str, type[Optimiser]] = {
-    "random": RandomSearch,
-    "pso": ParticleSwarm,
-    "ssa": SparrowSearch,
-    "ga": GeneticAlgorithm,
-    "de": DifferentialEvolution,
-    "gwo": GreyWolf,
-    "woa": Whale,
-    "dbo": DungBeetle,
-    "lshade": LShade,
+_HOMES = {
+    "random": "random_search:RandomSearch",
+    "pso": "particles:ParticleSwarm",
+    "ssa": "sparrow:SparrowSearch",
+    "ga": "genetic:GeneticAlgorithm",
+    "de": "evolution:DifferentialEvolution",
+    "gwo": "grey_wolf:GreyWolf",
+    "woa": "whale:Whale",
+    "dbo": "dung_beetle:DungBeetle",
+    "lshade": "lshade:LShade",
 }
+
+
+def optimiser_named(name: str) -> type[Optimiser]:
+    """Imported only now, because that may compile its kernels."""
+    return pkgutil.resolve_name(f"fastswarm.search.{_HOMES[name]}")
 
 
 def resolve_method(settings: SwarmSettings) -> tuple[type[Optimiser], Improvements]:
     """Settings overrule the name's prefixes."""
     base, improvements = split_method(settings.search)
-    kind = OPTIMISERS.get(base) if isinstance(base, str) else base
+    kind = optimiser_named(base) if base in _HOMES else base
     if not (isinstance(kind, type) and issubclass(kind, Optimiser)):
         raise ValueError(f"search must name an optimiser or subclass fastswarm.Optimiser, not {settings.search!r}")
     given = {name: getattr(settings, name) for name in Improvements._fields}

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from fastswarm.kernels import swarm
 from fastswarm.kernels.chaos import chaotic_sequence
 from fastswarm.search.improvements import Chaos, perturb
-from fastswarm.search.methods import OPTIMISERS
+from fastswarm.search.methods import optimiser_named
 from fastswarm.settings.methods import OPTIMISER_NAMES
 from fastswarm.settings.swarm import SwarmSettings
 
@@ -15,7 +15,7 @@ BIRDS = np.array([[1.0, -2.0], [0.5, 0.5], [-1.0, 3.0], [2.0, 2.0], [4.0, -1.0],
 
 
 def test_every_declared_optimiser_exists():
-    assert set(OPTIMISERS) == set(OPTIMISER_NAMES)
+    assert len(set(map(optimiser_named, OPTIMISER_NAMES))) == len(OPTIMISER_NAMES)
 
 
 @pytest.mark.parametrize(("code", "expected"), [(0, [0.61, 0.78, 0.43]), (1, [0.85, 0.51, 0.9896])])
@@ -92,7 +92,7 @@ def started(rng):
             return ((points - 1) ** 2).sum(axis=1)
 
         chosen = SwarmSettings(population=population, generations=9, **settings)
-        optimiser = OPTIMISERS[name](objective, np.full(3, -50.0), np.full(3, 50.0), chosen, draws or rng)
+        optimiser = optimiser_named(name)(objective, np.full(3, -50.0), np.full(3, 50.0), chosen, draws or rng)
         optimiser.move_to(rng.uniform(-3, 3, (population, 3)))
         optimiser.start()
         optimiser.progress = 0.25
@@ -130,22 +130,22 @@ def test_grey_wolves(started, u):
 
 @pytest.mark.parametrize(("u", "move"), [(0.05, "search"), (0.3, "encircle"), (0.6, "spiral"), (0.97, "spiral")])
 def test_whales(started, u, move):
-    optimiser, batches, x, fitness = started("woa", 10, SameDraws(u, k=4))
+    optimiser, batches, x, fitness = started("woa", 10, SameDraws(u))
     optimiser.step()
     a, lowest, best = 2 - 2 * 2 / 9, -1 - 2 / 9, x[fitness.argmin()].copy()
     A, C, turn = 2 * a * u - a, 2 * u, (lowest - 1) * u + 1
-    for whale in x:  # in place, so that later whales follow the fifth to where it has gone
+    for whale in x:  # in place, so that later whales follow the first to where it has gone
         if move == "spiral":
             whale[:] = abs(best - whale) * np.exp(turn) * np.cos(2 * np.pi * turn) + best
         else:
-            prey = x[4] if move == "search" else best
+            prey = x[0] if move == "search" else best
             whale[:] = prey - A * abs(C * prey - whale)
     assert_allclose(batches[0], x)
 
 
 def test_a_searching_whale_follows_another_in_each_coordinate(started, rng):
     draws = SameDraws(0.05)
-    draws.integers = rng.integers
+    draws.random = lambda shape: rng.random(shape) if shape == (200, 3) else np.full(shape, 0.05)
     optimiser, batches, x, _ = started("woa", 200, draws)
     optimiser.step()
     options = x + 0.9 * (2 - 2 * 2 / 9) * abs(0.1 * x - x[0])

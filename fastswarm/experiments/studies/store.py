@@ -94,7 +94,7 @@ class Store:
             with replacing(self._predictions(key)) as temporary:
                 result.predictions.to_parquet(temporary, index=False)
         record = {"format_version": STORE_FORMAT_VERSION, **vars(replace(result, predictions=None)), "job": vars(trial)}
-        write_text(self._trials / f"{key}.json", to_json(record))
+        write_text(self._trials / f"{key}.json", to_json(record, indent=None))  # which is several times faster
 
     def write_runs(self, runs: pd.DataFrame, language: str) -> None:
         """The first of the summaries."""
