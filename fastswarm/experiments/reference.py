@@ -25,6 +25,7 @@ from fastswarm.tables.splits import Splitter
 from fastswarm.training.scaling import column_ranges, fit_inputs
 
 _FEWEST_ROWS_TO_TUNE = 10
+_SCALINGS = "standard", "robust"  # the second tames skewed columns, as our default does
 
 
 @dataclass(eq=False)
@@ -41,22 +42,19 @@ class Reference:
     def fit(self, X: pd.DataFrame, y: Any, groups: Any = None) -> Self:
         self._schema = Schema.fit(X)
         columns = self._schema.encode(X).columns
-        self._inputs = fit_inputs(
-            columns, column_ranges(columns), self._schema.levels, "standard", self._schema.periods
-        )
-        inputs = self._scaled(columns)
         targets = self._encoded_targets(np.asarray(y))
         threads = Team(self.threads).size
         self.tuned: Settings = {}
         with threadpool_limits({"blas": 1, "openmp": threads}), warnings.catch_warnings(action="ignore"):
-            base = self._built_in(inputs, targets, groups) if isinstance(self.estimator, str) else self._seeded()
+            base = self._built_in(columns, targets, groups) if isinstance(self.estimator, str) else self._seeded()
+            self._inputs = self._fit_inputs(columns, self.tuned.get("scaling", _SCALINGS[0]))
             with joblib.parallel_config("threading", n_jobs=threads):
                 self._model = _for_targets(base, targets)
-                self._model.fit(inputs, targets)
+                self._model.fit(_scaled(columns, self._inputs), targets)
         return self
 
     def predict(self, X: pd.DataFrame) -> Predicted:
-        inputs = self._scaled(self._schema.encode(X).columns)
+        inputs = _scaled(self._schema.encode(X).columns, self._inputs)
         answers = np.asarray(self._model.predict(inputs))
         if not self.classifies:
             return Predicted(self._target_scale.inverse_transform(answers.reshape(len(X), -1).astype(float)))
@@ -76,22 +74,28 @@ class Reference:
         self._given_classes = pd.Index(np.unique(targets))
         return targets
 
-    def _built_in(self, inputs: np.ndarray, targets: np.ndarray, groups: Any) -> Any:
+    def _built_in(self, columns: Columns, targets: np.ndarray, groups: Any) -> Any:
         module = REFERENCES[self.estimator]
-        task = Task(self.classifies, len(inputs), inputs.shape[1], self.seed % 2**32)
+        task = Task(self.classifies, len(targets), self._schema.n_inputs, self.seed % 2**32)
         base = module.build(task)
         if not self.tunes or len(targets) < _FEWEST_ROWS_TO_TUNE:
             return base
+        inputs = {scaling: _scaled(columns, self._fit_inputs(columns, scaling)) for scaling in _SCALINGS}
+        ladders = module.ladders(task)
 
-        def make(settings: Settings) -> Any:
-            return _for_targets(clone(base).set_params(**settings, **getattr(module, "WHILE_TUNING", {})), targets)
+        def with_settings(settings: Settings) -> Any:
+            return clone(base).set_params(**{name: settings[name] for name in ladders})
+
+        def make(settings: Settings) -> tuple[Any, np.ndarray]:
+            model = with_settings(settings).set_params(**getattr(module, "WHILE_TUNING", {}))
+            return _for_targets(model, targets), inputs[settings["scaling"]]
 
         labels = targets if self.classifies else None
         groups = groups if groups is not None and len(np.unique(groups)) > 1 else None
         splitter = Splitter(len(targets), np.random.default_rng(self.seed), labels, groups, self.is_ordered)
-        loss = cross_validation(make, inputs, targets, splitter, Team(self.threads).size)
-        self.tuned = climb(module.ladders(task), base.get_params(), loss)
-        return base.set_params(**self.tuned)
+        loss = cross_validation(make, targets, splitter, Team(self.threads).size)
+        self.tuned = climb(ladders | {"scaling": _SCALINGS}, base.get_params() | {"scaling": _SCALINGS[0]}, loss)
+        return with_settings(self.tuned)
 
     def _seeded(self) -> Any:
         """A copy, in which every `random_state` that was left open is the run's seed."""
@@ -100,8 +104,12 @@ class Reference:
         seeds = [name for name in parameters if name.endswith("random_state") and parameters[name] is None]
         return estimator.set_params(**dict.fromkeys(seeds, self.seed % 2**32))
 
-    def _scaled(self, columns: Columns) -> np.ndarray:
-        return Rows(columns, self._inputs).read(Team(1)).astype(float)
+    def _fit_inputs(self, columns: Columns, scaling: str) -> np.ndarray:
+        return fit_inputs(columns, column_ranges(columns), self._schema.levels, scaling, self._schema.periods)
+
+
+def _scaled(columns: Columns, inputs: np.ndarray) -> np.ndarray:
+    return Rows(columns, inputs).read(Team(1)).astype(float)
 
 
 def _for_targets(estimator: Any, targets: np.ndarray) -> Any:

@@ -42,9 +42,9 @@ def climb(ladders: Mapping[str, Sequence[Any]], start: Settings, loss: Callable[
 
 
 def cross_validation(
-    make: Callable[[Settings], Any], X: np.ndarray, y: np.ndarray, splitter: Splitter, threads: int
+    make: Callable[[Settings], tuple[Any, np.ndarray]], y: np.ndarray, splitter: Splitter, threads: int
 ) -> Callable[[Settings], float]:
-    """The squared error, or the number of wrong classes, of the model that `make` gives for some settings."""
+    """The squared error, or the number of wrong classes, of the model and inputs that `make` gives."""
     is_sampled = splitter.n_rows > _MOST_ROWS
     sample, rows = splitter.among(splitter.rows[:_MOST_ROWS]) if is_sampled else (splitter, np.arange(splitter.n_rows))
     has_few_rows = len(rows) <= _FEW_ROWS
@@ -53,9 +53,10 @@ def cross_validation(
 
     def of_fold(settings: Settings, fold: Split) -> float:
         train, held = fold
+        model, X = make(settings)
         try:
             with libraries.limit(limits=1, user_api="openmp"):  # which each thread has to ask for
-                predicted = make(settings).fit(X[train], y[train]).predict(X[held])
+                predicted = model.fit(X[train], y[train]).predict(X[held])
         except ValueError:  # too few rows or classes in this fold
             return math.inf
         return float(np.sum((predicted - y[held]) ** 2 if splitter.labels is None else predicted != y[held]))

@@ -20,6 +20,7 @@ from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.predicted import Predicted
 from fastswarm.model.record import FitRecord
 from fastswarm.model.table_model import TableModel
+from fastswarm.report.page import cell_text
 from fastswarm.report.scores import Scores
 from fastswarm.sampling import thinned
 from fastswarm.settings.variants import ForecastSettings
@@ -70,7 +71,7 @@ def _on_table(trial: Trial, dataset: Dataset, threads: int) -> Result:
         reference = _reference(trial, dataset, train, threads)
         seconds = time.perf_counter() - began
         predicted = reference.predict(features)
-        tuned = ", ".join(f"{name}={value:.4g}" for name, value in reference.tuned.items())
+        tuned = ", ".join(f"{name}={cell_text(value)}" for name, value in reference.tuned.items())
         result = replace(_result(score_rows(dataset, test, predicted), seconds), tuned=tuned)
     else:
         model = (_repeated if trial.final_only else _fitted)(trial, dataset, train, threads)

@@ -65,7 +65,7 @@ def classes_by_row(true: Any, predicted: Any, ax: Axes | None = None, title: str
         name_ticks(ax.yaxis, labels)
     whole_ticks(ax)
     legend(ax, list(drawn.values()), list(drawn))
-    ax.set_title(title, fontsize="medium", pad=18)
+    ax.set_title(title, fontsize="medium", pad=22)
     return record(ax, [(tr("Test row"), rows), *zip(drawn, [labels[true], labels[predicted]], strict=True)])
 
 

@@ -47,7 +47,7 @@ def missing_characters(figure: Figure) -> set[str]:
     """Those that it would draw as boxes."""
     missing = set()
     for text in figure.findobj(Text):
-        if not text.get_text().isascii():
+        if text.get_visible() and not text.get_text().isascii():
             charmaps = [_charmap(family) for family in text.get_fontfamily()]
             own = text.get_text().replace("\n", "")
             missing |= {character for character in own if not any(ord(character) in known for known in charmaps)}
