@@ -1,6 +1,6 @@
 """Print docs/parameters.md from the setting declarations: python scripts/parameters_page.py > docs/parameters.md"""
 
-from fastswarm.settings.experiments import ExperimentSettings, Scoring
+from fastswarm.settings.experiments import ExperimentSettings, FunctionSettings, Scoring, StudySettings
 from fastswarm.settings.network import ClassifierSettings, NetworkSettings
 from fastswarm.settings.reading import ColumnSettings, DataSettings, ReadSettings, SensorSettings
 from fastswarm.settings.swarm import SwarmSettings
@@ -26,6 +26,10 @@ SECTIONS = {  # title: the schema, and the names that stand in another section
     "Recordings and logs (the same, and `features`)": (SensorSettings, vars(ColumnSettings()).keys()),
     "Scoring (`fit`)": (Scoring, ()),
     "Experiments": (ExperimentSettings, ()),
+    "Test functions (with the optimisers' settings, and the experiments' from `jobs` to `overwrite`)": (
+        FunctionSettings,
+        vars(StudySettings()).keys() - {"seeds"},
+    ),
 }
 
 print(INTRODUCTION)

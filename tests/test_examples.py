@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,10 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch, command, fleet):
     for language, code in re.findall(r"```(\w*)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "python":
             exec(code, namespace)
+            if code.startswith("# my.py"):
+                Path("my.py").write_text(code, "utf-8")
+                monkeypatch.syspath_prepend(tmp_path)
+                sys.modules.pop("my", None)
         elif language == "toml":
             Path("plan.toml").write_text(code, "utf-8")
         elif language == "sh":

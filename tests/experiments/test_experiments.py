@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from sklearn.linear_model import Ridge
 
 import fastswarm
 from fastswarm.experiments.studies import executors
@@ -52,7 +53,7 @@ def test_compare_gives_equal_budgets_and_writes_its_files(workdir, command):
     assert float(cells[4].split(" ± ")[0]) == pytest.approx(mean, abs=0.01)
     assert cells[4].replace("±", r"$\pm$") in Path("c/summary.tex").read_text()
     assert pd.read_excel("c/summary.xlsx", index_col="method").loc["pso", "rmse_mean"] == pytest.approx(mean)
-    assert Path("c/report.html").read_text().count("<svg") == 2
+    assert Path("c/report.html").read_text().count("<svg") == 6
 
 
 def test_a_compared_run_is_the_same_as_a_single_fit(workdir, command):
@@ -70,7 +71,7 @@ def test_references_elm_and_several_tables(workdir):
 
 def test_splits_are_fixed_per_seed_or_folded(plant):
     def scores(**settings):
-        return fastswarm.compare(plant, "linear", seeds=3, **settings)["rmse"]
+        return fastswarm.compare(plant, [Ridge()], seeds=3, **settings)["rmse"]
 
     assert (scores().nunique(), scores(splits="fixed").nunique(), scores(k_fold=4).nunique()) == (3, 1, 12)
 
@@ -87,7 +88,7 @@ def test_only_missing_damaged_or_changed_runs_are_done_again(plant, tmp_path, pe
         performed.clear()
         return fastswarm.compare(frame, "bp,ssa", out=tmp_path, figures="none", **{"seeds": 2} | SMALL | settings)
 
-    first, stored = compare(), sorted((tmp_path / "runs").iterdir())
+    first, stored = compare(), sorted((tmp_path / "runs").glob("*.json"))
     assert_frame_equal(compare(), first)
     assert not performed
     stored[0].unlink()
@@ -105,7 +106,7 @@ def test_runs_stored_in_format_version_1_are_read(tmp_path):
     store = Store(tmp_path)
     (tmp_path / "runs").mkdir()
     (tmp_path / "runs/k.json").write_bytes((Path(__file__).parents[1] / "fixtures/v1_stored_run.json").read_bytes())
-    assert store.finished("k").evaluations == 30
+    assert [done.result.evaluations for done in store.all_finished()] == [30]
 
 
 def test_other_peoples_files_are_not_replaced(plant, tmp_path):
@@ -156,7 +157,7 @@ def test_a_batch_lists_then_runs_and_is_the_same_at_any_jobs(workdir, command):
     ("old", "new", "message"),
     [
         ("state.csv", "absent.csv", "absent.csv"),
-        ('"pso"', '"psoo"', "method 'psoo' must be one of"),
+        ('"pso"', '"psoo"', "method 'psoo' must be an estimator, one of"),
         ("[4, 4]", "[4, 0]", "hidden_layer_sizes must be"),
         ("epochs = 30", "epoch = 30", "'epoch' is not a setting"),
         ("epochs = 30", 'trainer = "lm"', "needs a squared-error loss"),

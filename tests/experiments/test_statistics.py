@@ -9,6 +9,7 @@ from scipy import stats
 
 import fastswarm
 from fastswarm.experiments.studies import statistics
+from fastswarm.report import plots
 from fastswarm.search.random_search import RandomSearch
 
 QUICK = {"population": 3, "generations": 1, "fitness_epochs": 2, "epochs": 10, "alpha": 0.1, "early_stopping": False}
@@ -36,7 +37,9 @@ def test_verdicts_say_what_is_and_is_not_significant(rng):
     assert best.startswith("a has the best")
     assert "significantly better than b (" in beaten
     assert "from c is not significant" in tied
-    ranks, verdict = statistics.friedman(pd.concat([runs.assign(table=n) for n in range(6)]))
+    ranks, verdict = statistics.friedman(
+        statistics.mean_losses(pd.concat([runs.assign(table=n) for n in range(6)])), "tables"
+    )
     assert ranks.to_dict() == {"a": 1, "b": 3, "c": 2}
     assert f"is significant (Friedman p = {np.exp(-6):.3g})" in verdict
 
@@ -99,7 +102,10 @@ def test_one_search_for_each_method_is_not_tested_also_when_redrawn(workdir, com
 
 def test_only_comparable_curves_share_an_axis_and_differences_are_named(workdir, command, monkeypatch):
     axes = []
-    monkeypatch.setattr("fastswarm.report.plots.convergence_bands", lambda curves, ax: axes.append(list(curves)))
+    real = plots.convergence_bands
+    monkeypatch.setattr(
+        plots, "convergence_bands", lambda own, *rest, ax: axes.append(list(own)) or real(own, *rest, ax)
+    )
     text = fastswarm.compare("state.csv", "bp,pso,pso-bp,ssa,linear", seeds=1, generations=1, out="c").attrs["text"]
     command("report c")
     assert axes == [["pso", "ssa"], ["pso-bp"]] * 2

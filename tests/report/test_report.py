@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from fastswarm.report import fonts, plots, summary
+from fastswarm.report import plots, summary
 from fastswarm.report.findings import findings
+from fastswarm.report.plots import fonts
 from fastswarm.report.records import read_report
 
 HEALTHY = {
@@ -75,7 +76,7 @@ def test_names_stay_text_in_the_page_and_the_figures(workdir, command, plant):
     assert not re.search(r'(src|href)="(?!#|data:)', html)
     for text in "&lt;b&gt;", "$x$", r"$\bad{$", "_=1+1":
         assert f">{text}</text>" in html
-    names = {"confusion_matrix", "class_scores", "roc", "importance", "convergence", "diversity", "training_loss"}
+    names = {"confusion_matrix", "class_scores", "roc", "importance", "classes_by_row", "training_loss"}
     assert {path.stem for path in Path("r/figures").glob("*.svg")} == names
 
 
@@ -85,7 +86,7 @@ def test_the_report_is_redrawn_from_the_folder_alone(workdir, command):
     assert not Path("r/figures").exists()
     Path("wear.csv").unlink()
     command("report r --figures pdf")
-    assert Path("r/report.html").read_text().count("<svg") == 7
+    assert Path("r/report.html").read_text().count("<svg") == 5
     assert Path("r/figures/residuals.pdf").read_bytes().startswith(b"%PDF")
 
 

@@ -39,7 +39,8 @@ def comparison_page(runs: pd.DataFrame, done: Sequence[Done | None], store: Stor
     several = finished["table"].nunique() > 1
     if several:
         ranks, verdict = statistics.friedman(statistics.mean_losses(finished), tr("tables"))
-        page.section(tr("All tables"), verdict).tables.append(ranks.sort_values().to_frame(tr("mean rank")))
+        shown = ranks.sort_values().to_frame(tr("mean rank")).rename_axis(summary.heading("method"))
+        page.section(tr("All tables"), verdict).tables.append(shown)
     all_tests = [
         _compare_on_table(page, rows, done, store, f"_{number}" if several else "").assign(table=table)
         for number, (table, rows) in enumerate(finished.groupby("table", sort=False), 1)
