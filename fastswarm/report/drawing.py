@@ -16,7 +16,7 @@ from matplotlib.layout_engine import TightLayoutEngine
 
 from fastswarm.files import replacing, write_text
 from fastswarm.report.page_parts import Drawing
-from fastswarm.report.plots.fonts import missing_characters
+from fastswarm.report.plots.fonts import missing_characters, pdf_font_type
 from fastswarm.report.plots.parts import numbers_of
 from fastswarm.tables.writing import write_table
 
@@ -29,7 +29,6 @@ _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.hashsalt": "fastswarm",
 }
 
@@ -57,7 +56,8 @@ def draw_all(drawings: Iterable[Drawing], folder: Path, suffix: str) -> Drawn:
                 drawn.missing_characters |= missing
                 write_text(folder / f"{drawing.name}.svg", svg)
                 continue
-            with replacing(folder / f"{drawing.name}.{suffix}") as temporary:
+            fonts: dict[Any, int] = {"pdf.fonttype": pdf_font_type(figure)}
+            with replacing(folder / f"{drawing.name}.{suffix}") as temporary, matplotlib.rc_context(fonts):
                 figure.savefig(temporary, format=suffix, dpi=_DPI)
     return drawn
 

@@ -1,7 +1,6 @@
 """Draw users' text literally, in a font that has its characters."""
 
 import functools
-from collections.abc import Container
 from contextlib import suppress
 from typing import Any
 
@@ -46,17 +45,26 @@ def literal(texts: Any) -> None:
 def missing_characters(figure: Figure) -> set[str]:
     """Those that it would draw as boxes."""
     missing = set()
-    for text in figure.findobj(Text):
-        if text.get_visible() and not text.get_text().isascii():
-            charmaps = [_charmap(family) for family in text.get_fontfamily()]
-            own = text.get_text().replace("\n", "")
-            missing |= {character for character in own if not any(ord(character) in known for known in charmaps)}
+    for text in _beyond_ascii(figure):
+        fonts = [_font(family) for family in text.get_fontfamily()]
+        characters = set(text.get_text()) - {"\n"}
+        missing |= {own for own in characters if not any(font.get_char_index(ord(own)) for font in fonts)}
     return missing
 
 
-@functools.cache
-def _charmap(family: str) -> Container[int]:
-    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family]))).get_charmap()
+def pdf_font_type(figure: Figure) -> int:
+    """TrueType, which journals ask for, unless a font has PostScript outlines: matplotlib would mislabel those."""
+    families = {family for text in _beyond_ascii(figure) for family in text.get_fontfamily()}
+    versions = [_font(family).get_sfnt_table("maxp")["version"] for family in families]
+    return 42 if all(major == 1 for major, _ in versions) else 3
+
+
+def _beyond_ascii(figure: Figure) -> list[Text]:
+    return [text for text in figure.findobj(Text) if text.get_visible() and not text.get_text().isascii()]
+
+
+def _font(family: str) -> Any:
+    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
 
 
 def short(label: object) -> str:
