@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble, neighbors, svm
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 
 import fastswarm
@@ -25,10 +25,10 @@ def rivals(task):
     """By the reference that each is a rival of."""
     if task == "classification":
         machine, forest, knn = svm.SVC(), ensemble.RandomForestClassifier(), neighbors.KNeighborsClassifier()
-        grid = GridSearchCV(machine, GRID)
+        grid = GridSearchCV(machine, GRID, cv=StratifiedKFold(5, shuffle=True, random_state=0))
     else:
         machine, forest, knn = svm.SVR(), ensemble.RandomForestRegressor(), neighbors.KNeighborsRegressor()
-        grid = GridSearchCV(machine, GRID, cv=KFold(5, shuffle=True), scoring="neg_mean_squared_error")
+        grid = GridSearchCV(machine, GRID, cv=KFold(5, shuffle=True, random_state=0), scoring="neg_mean_squared_error")
         machine, grid = (TransformedTargetRegressor(own, transformer=StandardScaler()) for own in (machine, grid))
     return {"svm: default": machine, "svm: grid": grid, "forest: default": forest, "knn: default": knn}
 

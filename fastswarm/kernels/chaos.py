@@ -47,7 +47,9 @@ def chaotic_sequence(z: float, noise: float, code: int, draws: ndarray) -> float
 
     The noise is inside the recurrence, because the bare Tent map loses a bit per step and ends at 0.
     """
+    for index in range(len(draws)):  # apart, or the compiler decides whether to round it, and with that the sequence
+        draws[index] = noise * (draws[index] - 0.5)
     for index in range(len(draws)):
-        z = min(max(_next_value(code, z) + noise * (draws[index] - 0.5), _EDGE), 1 - _EDGE)
+        z = min(max(_next_value(code, z) + draws[index], _EDGE), 1 - _EDGE)
         draws[index] = z
     return z

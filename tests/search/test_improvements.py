@@ -46,6 +46,15 @@ def test_each_map_follows_its_formula_and_never_settles(name):
         assert values[-1].std() > 0.1
 
 
+def test_a_tent_sequence_is_rounded_as_plain_python_rounds_it(rng):
+    """Chaos turns any other rounding into another run for a recorded seed."""
+    draws = rng.random(5000)
+    z = 0.3
+    for draw in draws.tolist():
+        z = min(max(MAPS["tent"](z) + 1e-4 * (draw - 0.5), 1e-12), 1 - 1e-12)
+    assert chaotic_sequence(0.3, 1e-4, CHAOTIC_MAPS.index("tent"), draws) == z
+
+
 def test_opposition_keeps_the_better_half_of_the_points_and_their_mirror_images():
     (points, opposites), result = batches_of("opposition-pso", generations=0)
     assert_allclose(points + opposites, 4)
