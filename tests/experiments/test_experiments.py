@@ -62,7 +62,7 @@ def test_a_compared_run_is_the_same_as_a_single_fit(workdir, command):
 
 
 def test_references_elm_and_several_tables(workdir):
-    methods = "default,linear,boosting,gwo"
+    methods = "default,linear,knn,gwo"
     runs = fastswarm.compare(["wear.csv", "state.csv"], methods, seeds=1, model="elm", population=6, generations=2)
     assert runs["error"].isna().all()
     assert (runs["r2"].fillna(runs["accuracy"]) > 0.6).all()

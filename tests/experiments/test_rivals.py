@@ -156,6 +156,12 @@ def test_a_reference_is_blind_to_units(curve, name):
     assert first > 0.55
 
 
+def test_boosting_is_tuned_for_a_small_table(rng):
+    """Its default leaves would be too large to split 32 rows at all."""
+    x = rng.uniform(-1, 1, 40)
+    assert fastswarm.compare(pd.DataFrame({"x": x, "y": np.sign(x) + x}), "boosting", seeds=1)["r2"][0] > 0.5
+
+
 def test_tuning_beats_the_defaults_and_sees_no_test_row(curve, tmp_path):
     table = pd.DataFrame(np.c_[curve], columns=list("abcdy"))
     runs = fastswarm.compare(table, {"tuned": "svm", "default": SVR()}, seeds=1, split="ordered")

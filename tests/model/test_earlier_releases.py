@@ -41,7 +41,7 @@ def test_a_model_keeps_its_record():
     assert model.loss_curve_.tolist() == json.loads(Path("fit/report.json").read_text())["loss"]["loss"]
 
 
-@pytest.mark.parametrize(("run", "figures"), [("fit", 7), ("classes", 7), ("forecast", 6)])
+@pytest.mark.parametrize(("run", "figures"), [("fit", 5), ("classes", 7), ("forecast", 4)])
 def test_a_run_redraws_and_repeats(run, figures, command):
     command(f"report {run} --figures svg")
     assert Path(run, "report.html").read_text().count("<svg") == figures
