@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from fastswarm.experiments.backtest import Backtest
-from fastswarm.experiments.runs.columns import forecast_table, prediction_columns, target_suffixes
+from fastswarm.experiments.runs.columns import forecast_table, prediction_columns, target_suffixes, true_columns
 from fastswarm.experiments.runs.results import Outcome, data_account, make_report, with_findings
 from fastswarm.experiments.runs.testing import mark_interrupted
 from fastswarm.experiments.series import Series
@@ -169,7 +169,7 @@ def _backtest_table(backtest: Backtest, forecasts: Predicted, baselines: dict[st
         return pd.DataFrame(values, columns=[prefix.replace(" ", "_") + suffix for suffix in suffixes])
 
     parts = [
-        named("true", backtest.true),
+        true_columns(pd.DataFrame(backtest.true, columns=targets)),
         prediction_columns(forecasts, targets),
         *(named(name, own.outputs) for name, own in baselines.items()),
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fastswarm.settings.importing import imported
 from fastswarm.settings.methods import Improvements, split_method
 
 Methods = str | Iterable[Any] | Mapping[str, Any]
@@ -38,8 +37,11 @@ def _split_label(entry: Any) -> tuple[str | None, Any]:
 def _loaded(method: Any) -> Any:
     if not isinstance(method, str):
         return method
-    is_plain_import = ":" in method and split_method(method)[1] == Improvements()
-    return imported(method) if is_plain_import else method.strip()
+    if ":" in method:
+        imported, improvements = split_method(method)
+        if improvements == Improvements():
+            return imported
+    return method.strip()
 
 
 def _own_name(method: Any) -> str:

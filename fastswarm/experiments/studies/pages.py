@@ -9,7 +9,7 @@ from fastswarm.experiments.studies.prediction_figures import add_prediction_figu
 from fastswarm.experiments.studies.predictions import TypicalSeeds
 from fastswarm.experiments.studies.store import Store
 from fastswarm.experiments.studies.summaries import list_failures
-from fastswarm.experiments.studies.trial import Done
+from fastswarm.experiments.studies.trial import Done, curves_of, done_by_method
 from fastswarm.language import clauses, marked, tr, tr_count
 from fastswarm.report import summary
 from fastswarm.report.page import Page
@@ -53,10 +53,7 @@ def _compare_on_table(
     page: Page, rows: pd.DataFrame, done: Sequence[Done | None], store: Store | None, suffix: str
 ) -> pd.DataFrame:
     """Add one table's sections, and return its tests. `suffix` ends the names of its figures."""
-    by_method: dict[str, list[Done]] = {}
-    for index, method in rows["method"].items():
-        if own := done[index]:
-            by_method.setdefault(method, []).append(own)
+    by_method = done_by_method(rows["method"].items(), done)
     first_trials = {method: own[0].trial for method, own in by_method.items()}
     groups = setups.methods_by_setup(first_trials)
     tests = statistics.paired_tests(rows, searched_once=any(trial.final_only for trial in first_trials.values()))
@@ -83,8 +80,7 @@ def _add_curves(
     section: Section, groups: dict[setups.Setup, list[str]], by_method: dict[str, list[Done]], suffix: str
 ) -> None:
     for setup, methods in groups.items():
-        curves = {method: [done.result.curve for done in by_method[method] if done.result.curve] for method in methods}
-        if curves := {method: own for method, own in curves.items() if own}:
+        if curves := curves_of({method: by_method[method] for method in methods}):
             name = f"convergence{suffix}" + (f"_setup{len(section.figures) + 1}" if section.figures else "")
             caption = clauses([tr("Median and middle half of the runs"), setup.description])
             section.figure(name, caption, plot("convergence_bands", curves, tr("Best fitness")))

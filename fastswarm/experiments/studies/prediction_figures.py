@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from fastswarm.experiments.metrics import regression_scores
+from fastswarm.experiments.metrics import classification_scores, regression_scores
 from fastswarm.experiments.runs.columns import STEPS_AHEAD
 from fastswarm.experiments.studies.predictions import Answers, TypicalSeeds
 from fastswarm.language import tr
@@ -68,7 +68,7 @@ def _of_numbers(section: Section, medians: Mapping[str, Answers], target: int, s
         title = _title(method, own)
         panels.append(plot("predicted_against_true", *sample, own.targets[target], title=title, remark=remark))
     caption = tr("Predicted against true")
-    section.figures.append(Drawing(f"scatter{suffix}", caption, panels, is_wide=len(panels) > 1, shares_scales=True))
+    section.figures.append(Drawing(f"scatter{suffix}", caption, panels, shares_scales=True))
     errors = {method: np.subtract(*_sample(pair)[::-1]) for method, pair in pairs.items()}
     section.figure(f"errors{suffix}", tr("Distribution of the errors"), plot("error_distributions", errors))
     if all(np.ptp(true) > 0 for true, _ in pairs.values()):
@@ -83,15 +83,13 @@ def _of_classes(section: Section, medians: Mapping[str, Answers], suffix: str) -
     rows = []
     for method, own in medians.items():
         true, predicted = map(classes.get_indexer, own.pair())
-        counts = np.zeros((len(classes), len(classes)), int)
-        np.add.at(counts, (true, predicted), 1)
+        scores = classification_scores(true, predicted, np.arange(len(classes)))
         title = tr(
-            "{method} (seed {seed}): {share:.1%}", method=method, seed=own.seed, share=np.mean(true == predicted)
+            "{method} (seed {seed}): {share:.1%}", method=method, seed=own.seed, share=scores.metrics["accuracy"]
         )
-        matrices.append(plot("confusion_matrix", counts, labels, title=title))
+        matrices.append(plot("confusion_matrix", scores.confusion_matrix, labels, title=title))
         rows.append(plot("classes_by_row", *_sample((labels[true], labels[predicted])), title=_title(method, own)))
-    is_wide = len(medians) > 1
     section.figures += [
-        Drawing(f"confusion_matrices{suffix}", tr("Confusion matrices, with the accuracy"), matrices, is_wide),
-        Drawing(f"classes_by_row{suffix}", tr("Predicted and true, row by row"), rows, is_wide),
+        Drawing(f"confusion_matrices{suffix}", tr("Confusion matrices, with the accuracy"), matrices),
+        Drawing(f"classes_by_row{suffix}", tr("Predicted and true, row by row"), rows),
     ]

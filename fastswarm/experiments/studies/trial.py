@@ -1,5 +1,6 @@
 """One trial of a study: one method on one table with one seed, and what came of it."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -65,7 +66,22 @@ class Result:
 class Done(NamedTuple):
     trial: Trial
     result: Result
-    key: str = ""  # in the store
+    key: str  # in the store
+
+
+def done_by_method(methods: Iterable[tuple[int, str]], done: Sequence[Done | None]) -> dict[str, list[Done]]:
+    """`methods` has some runs' places in `done`, each with its method. A run that is no longer stored is left out."""
+    by_method: dict[str, list[Done]] = {}
+    for place, method in methods:
+        if own := done[place]:
+            by_method.setdefault(method, []).append(own)
+    return by_method
+
+
+def curves_of(by_method: Mapping[str, Sequence[Done]]) -> dict[str, list[Curve]]:
+    """Of the methods that have any."""
+    curves = {method: [own.result.curve for own in done if own.result.curve] for method, done in by_method.items()}
+    return {method: own for method, own in curves.items() if own}
 
 
 def setting_text(value: Any) -> Any:

@@ -7,7 +7,7 @@ import pandas as pd
 from fastswarm.experiments.studies.functions.origin import origin_findings
 from fastswarm.experiments.studies.functions.tables import Tables
 from fastswarm.experiments.studies.summaries import list_failures
-from fastswarm.experiments.studies.trial import Curve, Done
+from fastswarm.experiments.studies.trial import Done, curves_of, done_by_method
 from fastswarm.language import clauses, tr, tr_count
 from fastswarm.report.page import Page
 from fastswarm.report.page_parts import plot
@@ -51,11 +51,7 @@ def _indexed(table: pd.DataFrame) -> pd.DataFrame:
 def _add_curves(page: Page, runs: pd.DataFrame, done: Sequence[Done | None]) -> None:
     section = page.section(tr("Convergence"))
     for function, rows in runs.groupby("function", sort=False):
-        curves: dict[str, list[Curve]] = {}
-        for index, method in rows["method"].items():
-            if (own := done[index]) and own.result.curve:
-                curves.setdefault(method, []).append(own.result.curve)
-        if curves:
+        if curves := curves_of(done_by_method(rows["method"].items(), done)):
             name = tr("{function}, {count} dimensions", function=function, count=rows["dimensions"].iloc[0])
             caption = tr("{name}: {text}", name=name, text=tr("Median and middle half of the runs"))
             draw = plot("convergence_bands", curves, tr("Best value − minimum"))

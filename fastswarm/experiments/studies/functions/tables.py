@@ -42,7 +42,8 @@ class Tables:
     @cached_property
     def methods(self) -> list[str]:
         """The last is the one that the others are tested against."""
-        return [own for own in self.runs["method"].unique() if own in set(self.finished["method"])]
+        finished = set(self.finished["method"])
+        return [own for own in self.runs["method"].unique() if own in finished]
 
     @cached_property
     def statistics(self) -> pd.DataFrame:
