@@ -37,12 +37,12 @@ class Search:
         self.history: list[Generation] = []
         self._start_cost = 2 * optimiser.size if has_opposition else optimiser.size
         self.cost = optimiser.cost + (optimiser.share_of(settings.perturbation_share) if perturbation else 0)
-        if optimiser.budget:
-            optimiser.generations = max(0, math.ceil((optimiser.budget - self._start_cost) / self.cost))
+        if optimiser.max_evaluations:
+            optimiser.generations = max(0, math.ceil((optimiser.max_evaluations - self._start_cost) / self.cost))
 
     @property
     def planned_evaluations(self) -> int:
-        return self.optimiser.budget or self._start_cost + self.optimiser.generations * self.cost
+        return self.optimiser.max_evaluations or self._start_cost + self.optimiser.generations * self.cost
 
     def __iter__(self) -> Iterator[Generation]:
         optimiser = self.optimiser
@@ -52,7 +52,7 @@ class Search:
             oppose(optimiser)
         optimiser.start()
         yield self._record()
-        while not optimiser.exhausted if optimiser.budget else len(self.history) <= optimiser.generations:
+        while not optimiser.exhausted if optimiser.max_evaluations else len(self.history) <= optimiser.generations:
             before = optimiser.evaluations
             optimiser.progress = min(1.0, (len(self.history) - 1) / max(1, optimiser.generations - 1))
             optimiser.step()

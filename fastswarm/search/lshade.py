@@ -17,15 +17,17 @@ _EVALUATIONS_EACH = 200  # that a smaller budget leaves for each of them
 
 class LShade(Optimiser):
     smallest_population = LAST_POPULATION
-    budget: int
+    max_evaluations: int
 
     def __init__(self, *arguments: Any) -> None:
         """Its generations get cheaper, so it counts evaluations: as many as a steady population would make."""
         super().__init__(*arguments)
-        self.budget = self.settings.max_evaluations or self.size * (self.generations + 1)
+        self.max_evaluations = self.settings.max_evaluations or self.size * (self.generations + 1)
         self._first_size = self.settings.starting_population
         if self._first_size == "auto":
-            self._first_size = max(self.size, min(PER_DIMENSION * len(self.low), self.budget // _EVALUATIONS_EACH))
+            self._first_size = max(
+                self.size, min(PER_DIMENSION * len(self.low), self.max_evaluations // _EVALUATIONS_EACH)
+            )
         self._resize(self._first_size)
 
     @property
@@ -59,7 +61,7 @@ class LShade(Optimiser):
         self._shrink()
 
     def _shrink(self) -> None:
-        size = round(self._first_size + (LAST_POPULATION - self._first_size) * self.evaluations / self.budget)
+        size = round(self._first_size + (LAST_POPULATION - self._first_size) * self.evaluations / self.max_evaluations)
         if size < self.size:
             kept = self.fitness.argsort(kind="stable")[:size]
             self.positions = self.positions[kept]

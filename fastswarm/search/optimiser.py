@@ -38,7 +38,7 @@ class Optimiser(ABC):
         self.best = (low + high) / 2
         self.best_fitness = math.inf
         self.evaluations = 0
-        self.budget = settings.max_evaluations  # if None, the generations are counted
+        self.max_evaluations = settings.max_evaluations  # if None, the generations are counted
         self._objective = objective
 
     def start(self) -> None:  # noqa: B027
@@ -60,14 +60,16 @@ class Optimiser(ABC):
 
     @property
     def exhausted(self) -> bool:
-        return self.budget is not None and self.evaluations >= self.budget
+        return self.max_evaluations is not None and self.evaluations >= self.max_evaluations
 
     def evaluate(self, points: np.ndarray) -> np.ndarray:
         """Clip `points` in place and score them. NaN, and any point past the budget, scores infinity."""
         if points.ndim != 2 or points.shape[1] != len(self.low):
             raise ValueError(f"points must have shape (n, {len(self.low)}), not {points.shape}")
         swarm.clip(points, self.low, self.high)
-        count = len(points) if self.budget is None else min(len(points), self.budget - self.evaluations)
+        count = (
+            len(points) if self.max_evaluations is None else min(len(points), self.max_evaluations - self.evaluations)
+        )
         scores = np.empty(len(points))
         scores[count:] = np.inf
         if count:
