@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.peak import fma_peak
 from benchmarks.tables import geometric_mean
+from fastswarm.cores import usable_cores
 from fastswarm.kernels.machine import host
-from fastswarm.kernels.machine.cores import usable_cores
 
 _TIMES = defaultdict(dict)  # group: contender: seconds per unit of work
 _FLOPS = {}

@@ -10,10 +10,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from benchmarks.tables import geometric_mean, in_parallel, show
 from fastswarm import SwarmForecaster
+from fastswarm.cores import usable_cores
 from fastswarm.experiments.runs.request import Request
 from fastswarm.experiments.runs.run import perform
 from fastswarm.experiments.series import load_series
-from fastswarm.kernels.machine.cores import usable_cores
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.series.windows import Windows
 from fastswarm.settings.reading import DataSettings

@@ -4,7 +4,7 @@ import time
 
 from numba import njit, prange
 
-from fastswarm.kernels.machine.cores import usable_cores
+from fastswarm.cores import usable_cores
 from fastswarm.kernels.machine.host import TILE
 from fastswarm.kernels.machine.pointers import address, aligned_zeros, floats
 from fastswarm.kernels.machine.vector import load, store

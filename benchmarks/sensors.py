@@ -14,9 +14,9 @@ from scipy.io import loadmat
 
 from benchmarks.tables import in_parallel, show
 from fastswarm import WindowFeatures, read_table
+from fastswarm.cores import usable_cores
 from fastswarm.experiments.runs.request import Request
 from fastswarm.experiments.runs.run import perform
-from fastswarm.kernels.machine.cores import usable_cores
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.loading import load_dataset
 

@@ -67,10 +67,11 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         draws = (ctx.params.get("figures", "none") or "png").lower() != "none"
         if draws and ctx.obj is OWN_PROCESS:
-            from fastswarm.kernels.machine.cores import threads_for
+            from fastswarm.cores import threads_for
             from fastswarm.report.painters import painters
 
-            n_jobs = NetworkSettings.read({"n_jobs": ctx.params.get("n_jobs")})["n_jobs"]
+            asked = ctx.params.get("jobs") or ctx.params.get("n_jobs")  # a study's, or one fit's
+            n_jobs = NetworkSettings.read({"n_jobs": asked})["n_jobs"]
             ctx.with_resource(painters(threads_for(n_jobs)))
         return super().invoke(ctx)
 

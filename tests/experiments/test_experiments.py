@@ -10,8 +10,8 @@ from pandas.testing import assert_frame_equal
 from sklearn.linear_model import Ridge
 
 import fastswarm
+from fastswarm.cores import usable_cores
 from fastswarm.experiments.studies import executors
-from fastswarm.kernels.machine.cores import usable_cores
 
 SMALL = {"population": 6, "generations": 3, "fitness_epochs": 5, "epochs": 30}
 PLAN = """

@@ -13,7 +13,7 @@ import sklearn  # noqa: F401 (its OpenMP library is the one that is limited)
 from threadpoolctl import threadpool_limits
 
 import fastswarm
-from fastswarm.kernels.machine.cores import usable_cores
+from fastswarm.cores import usable_cores
 from fastswarm.kernels.machine.parallel import Team
 
 FIT = """

@@ -12,11 +12,11 @@ from typing import Any
 import pandas as pd
 
 from fastswarm import __version__
+from fastswarm.cores import usable_cores
 from fastswarm.experiments.runs.folder import RECORD
 from fastswarm.experiments.runs.request import Request
 from fastswarm.files import to_json, write_text
 from fastswarm.kernels.machine import host
-from fastswarm.kernels.machine.cores import usable_cores
 from fastswarm.language import current_language, translations
 from fastswarm.model.file import Model
 from fastswarm.notes import Note

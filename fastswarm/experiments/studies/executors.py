@@ -8,9 +8,9 @@ from functools import partial
 import joblib
 
 from fastswarm import __version__
+from fastswarm.cores import threads_for, usable_cores
 from fastswarm.experiments.studies.perform import perform
 from fastswarm.experiments.studies.trial import Result, Subject, Trial
-from fastswarm.kernels.machine.cores import threads_for, usable_cores
 
 Results = Iterator[tuple[str, Result]]
 _VERSION_THERE = partial(pkgutil.resolve_name, "fastswarm:__version__")  # needs none of this release's code

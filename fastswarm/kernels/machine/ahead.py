@@ -8,9 +8,9 @@ import sys
 import time
 from contextlib import suppress
 
+from fastswarm.cores import default_threads
 from fastswarm.helper import Helper
 from fastswarm.kernels.machine.cache import begin_compiling, cache_folder, is_cached
-from fastswarm.kernels.machine.cores import default_threads
 
 _OF_EVERY_FIT = "fastswarm.kernels.scoring.score"
 _LARGEST = [f"fastswarm.kernels.{name}" for name in "descent.train soap.rule lbfgs.rule descent.train_together".split()]

@@ -16,9 +16,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from fastswarm.arithmetic import round_up
+from fastswarm.cores import threads_for
 from fastswarm.kernels.machine.atomics import increment
 from fastswarm.kernels.machine.calls import emit_task_call
-from fastswarm.kernels.machine.cores import threads_for
 from fastswarm.kernels.machine.host import IS_X86
 from fastswarm.kernels.machine.jit import Task, block, kernel, working_time
 from fastswarm.kernels.machine.pointers import address, aligned_zeros, int64s

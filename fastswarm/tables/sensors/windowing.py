@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
+from fastswarm.cores import threads_for
 from fastswarm.limits import MAX_COLUMNS, require_at_most
 from fastswarm.tables.sensors.signal_features import FREQUENCY_NAMES, SignalFeatures
 
@@ -97,10 +98,8 @@ def channel_features(
         chunk = slice(first, first + size)
         values[chunk, channel] = features.of(convert(channels[channel][rows[chunk]]))
 
-    from joblib import effective_n_jobs  # noqa: PLC0415 (slow to import)
-
     chunks = [(channel, first) for channel in range(len(channels)) for first in range(0, len(rows), size)]
-    threads = effective_n_jobs(n_jobs or -1) if len(chunks) >= _FEWEST_CHUNKS_TO_SHARE else 1
+    threads = threads_for(n_jobs) if len(chunks) >= _FEWEST_CHUNKS_TO_SHARE else 1
     with ThreadPoolExecutor(threads) as pool:  # joblib's polling would take longer than a short recording does
         list(pool.map(fill, *zip(*chunks, strict=True)))
     return values
