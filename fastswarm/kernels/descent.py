@@ -99,7 +99,7 @@ def _add_gradient(job: Record, step: int, first_row: int, stop_row: int, scratch
             swap_cells(chunk, rows.specs, rows.inputs, lanes, learner.swap_noise, ~key)
         if learner.input_noise:
             add_noise(chunk, rows.inputs, lanes, learner.input_noise, key)
-        values = walk.forward(shape, weights, chunk, lanes, work, learner.dropout, key)
+        values = walk.forward(shape, weights, chunk, lanes, work, walk.WITH_SLOPES, learner.dropout, key)
         walk.add_loss(head, values, targets_of(rows, chunk), work + head.deltas, lanes, sums + shape.length)
         walk.backward(shape, weights, lanes, work)
         walk.add_gradient(shape, weights, chunk, count, work, sums, chunk + chunk_units(rows) * PITCH)

@@ -62,7 +62,7 @@ def linearise(job: Record, part: int, scratch: Floats) -> None:
         targets = targets_of(rows, chunk)
         for output in range(rows.targets):
             # Again for each output, because `backward` uses up the slopes.
-            values = walk.forward(shape, weights, chunk, lanes, work, 0.0, walk.NO_KEY)
+            values = walk.forward(shape, weights, chunk, lanes, work, walk.WITH_SLOPES, 0.0, walk.NO_KEY)
             for row in range(0, lanes, TILE):
                 root = sqrt(load(targets, rows.targets * PITCH + row))
                 at = output * PITCH + row

@@ -47,7 +47,7 @@ def predict(job: Record, part: int, scratch: Floats) -> None:
             chunk = fetch(rows, start, count, spare)
             fetched = member.rows
         work = spare + chunk_units(rows) * PITCH
-        values = walk.forward(shape_at(member.shape), floats(member.weights), chunk, lanes, work, 0.0, walk.NO_KEY)
+        values = walk.answer(shape_at(member.shape), floats(member.weights), chunk, lanes, work)
         walk.link(head, values, lanes)
         for row in range(0, lanes, TILE):
             for at in range(row, head.outputs * PITCH, PITCH):

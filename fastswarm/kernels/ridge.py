@@ -30,7 +30,7 @@ def _add_chunk(job: Record, start: int, units: Floats) -> None:
     lanes = padded(count)
     chunk = fetch(rows, start, count, spare)
     targets = targets_of(rows, chunk)
-    walk.forward(shape, floats(learner.weights), chunk, lanes, work, 0.0, walk.NO_KEY)
+    walk.answer(shape, floats(learner.weights), chunk, lanes, work)
     hidden_values = work + hidden.values
     for row in range(0, lanes, TILE):
         root = sqrt(load(targets, rows.targets * PITCH + row))

@@ -29,7 +29,7 @@ def score(job: Record, part: int, scratch: Floats) -> None:
         lanes = padded(count)
         chunk = fetch(rows, start, count, spare)
         targets = targets_of(rows, chunk)
-        values = walk.forward(shape, floats(learner.weights), chunk, lanes, work, 0.0, walk.NO_KEY)
+        values = walk.answer(shape, floats(learner.weights), chunk, lanes, work)
         walk.add_loss(head, values, targets, work + head.deltas, lanes, sums)
         measure(values, head.outputs, targets, targets + rows.targets * PITCH, lanes, sums)
         for unit in range(head.outputs if job.residuals else 0):

@@ -14,7 +14,10 @@ from fastswarm.kernels.machine.pointers import Floats, Record
 from fastswarm.kernels.records import LAYER_BYTES, layer_at
 from fastswarm.registry import HEAD_KERNELS, LAYER_KERNELS
 
-NO_KEY = np.int64(0)  # not a literal, for which Numba would compile `forward` again
+# Not literals, for which Numba would compile `forward` again.
+NO_KEY = np.int64(0)
+WITH_SLOPES = np.True_
+_WITHOUT_SLOPES = np.False_
 
 _layer_forward = switch([kernel.forward for kernel in LAYER_KERNELS.modules()])
 _layer_backward = switch([kernel.backward for kernel in LAYER_KERNELS.modules()])
@@ -32,13 +35,15 @@ def layer_of(shape: Record, index: int) -> Record:
 
 
 @block
-def forward(shape: Record, weights: Floats, chunk: Floats, rows: int, work: Floats, dropout: float, key: int) -> Floats:
+def forward(
+    shape: Record, weights: Floats, chunk: Floats, rows: int, work: Floats, keeps_slopes: bool, dropout: float, key: int
+) -> Floats:
     """Return the last layer's values. `key` draws the hidden values that `dropout` silences."""
     source = chunk
     for index in range(shape.n_layers):
         layer = layer_of(shape, index)
         values = work + layer.values
-        slopes = work + layer.deltas
+        slopes = work + layer.deltas if keeps_slopes else values  # LLVM drops work that is overwritten
         _layer_forward(layer, weights + layer.weights, source, values, slopes, rows)
         if index < shape.n_layers - 1:
             if dropout:
@@ -46,6 +51,12 @@ def forward(shape: Record, weights: Floats, chunk: Floats, rows: int, work: Floa
             fill(values + layer.outputs * PITCH, rows, 1.0)
         source = values
     return source
+
+
+@block
+def answer(shape: Record, weights: Floats, chunk: Floats, rows: int, work: Floats) -> Floats:
+    """`forward`, where no backward pass follows."""
+    return forward(shape, weights, chunk, rows, work, _WITHOUT_SLOPES, 0.0, NO_KEY)
 
 
 @block

@@ -41,5 +41,5 @@ def activate(activation: int, values: Floats, slopes: Floats, units: int, rows: 
     for unit in range(units):
         for at in range(unit * PITCH, unit * PITCH + rows, TILE):
             value, slope = _value_and_slope(activation, load(values, at))
-            store(values, at, value)
             store(slopes, at, slope)
+            store(values, at, value)

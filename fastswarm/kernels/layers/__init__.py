@@ -2,6 +2,7 @@
 
 forward(layer, weights, source, values, slopes, rows)
     Write the layer's values, and the slope of each by its own sum (1 without an activation).
+    Write each slope before its value: where slopes are not wanted, `slopes` is `values`.
 backward(layer, weights, source, deltas, source_slopes, rows)
     Multiply the source's slopes by the loss's derivative by the source, which makes them its deltas.
 add_gradient(layer, weights, source, deltas, rows, gradient, ahead)

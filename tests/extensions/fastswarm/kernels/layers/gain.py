@@ -9,8 +9,8 @@ from fastswarm.kernels.machine.vector import load, splat, store
 def forward(layer, weights, source, values, slopes, rows):
     for unit in range(layer.outputs):
         for at in range(unit * PITCH, unit * PITCH + rows, TILE):
-            store(values, at, weights[unit] * load(source, at))
             store(slopes, at, splat(1.0))
+            store(values, at, weights[unit] * load(source, at))
 
 
 @block
