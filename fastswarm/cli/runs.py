@@ -72,13 +72,15 @@ def run_command(schema: type[Declared], forecasts: bool, values: dict[str, Any])
 
 
 def _what_was_read(run: Run) -> str:
-    from fastswarm.experiments.runs.series_run import summary
     from fastswarm.experiments.series import Series
-    from fastswarm.forecasting.seasons import find_seasons
-    from fastswarm.report.series_section import series_text
 
     if not isinstance(run.data, Series):
         return short_form(run.data)
+
+    from fastswarm.experiments.runs.series_run import summary
+    from fastswarm.forecasting.seasons import find_seasons
+    from fastswarm.report.series_section import series_text
+
     timeline = run.data.timeline
     account = summary(run.data, find_seasons(timeline, run.request.parameters.get("season", "auto")).steps)
     return f"{timeline.lengths.sum():,} steps; {series_text(account, timeline.roles.targets)}"

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn import metrics
 
 from fastswarm.model.predicted import Predicted
 from fastswarm.report.scores import ClassScores, Metrics, Scores
@@ -27,12 +26,14 @@ def score(true: pd.DataFrame, predicted: Predicted) -> Scores:
 
 def _probability_metrics(true: np.ndarray, probabilities: np.ndarray) -> Metrics:
     """`true` is -1 for a class that the model lacks. The AUC is the mean of each class's against the rest."""
+    from sklearn.metrics import roc_auc_score  # noqa: PLC0415 (slow to import)
+
     given = np.where(true < 0, 0, probabilities[np.arange(len(true)), true])
     present = np.unique(true)
     judged = present[(present >= 0) & (len(present) > 1)]
     if len(judged) == len(present) == probabilities.shape[1] == 2:
         judged = present[1:]  # the other's is the same
-    areas = [metrics.roc_auc_score(true == label, probabilities[:, label]) for label in judged]
+    areas = [roc_auc_score(true == label, probabilities[:, label]) for label in judged]
     return {
         "auc": float(np.mean(areas)) if areas else None,
         "log_loss": float(-np.log(given.clip(_LEAST_PROBABILITY, 1)).mean()) + 0.0,
@@ -59,20 +60,19 @@ def regression_scores(
 
 def _by_target(true: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
     """Each metric of each target; NaN where it is undefined."""
-    undefined = np.full(true.shape[1], np.nan)
-    mse = metrics.mean_squared_error(true, predicted, multioutput="raw_values")
-    rmse = np.sqrt(mse)
+    if not np.isfinite(predicted).all():
+        raise ValueError("some predictions are not finite numbers")
     errors = predicted - true
-    has_rows = len(true) > 1
-    r2 = metrics.r2_score(true, predicted, multioutput="raw_values") if has_rows else undefined
-    deviation = true.std(axis=0, ddof=1) if has_rows else undefined
-    # scikit-learn's MAPE divides by at least 2e-16, which is wrong for targets in tiny units.
+    mse = np.square(errors).mean(axis=0)
+    rmse = np.sqrt(mse)
+    variance = np.where(np.ptp(true, axis=0) > 0, true.var(axis=0), np.nan)
+    deviation = true.std(axis=0, ddof=1) if len(true) > 1 else np.nan
     shares = np.divide(errors, true, out=np.full(true.shape, np.nan), where=true != 0)
     return {
-        "mae": metrics.mean_absolute_error(true, predicted, multioutput="raw_values"),
+        "mae": np.abs(errors).mean(axis=0),
         "mse": mse,
         "rmse": rmse,
-        "r2": np.where(np.ptp(true, axis=0) > 0, r2, np.nan),
+        "r2": 1 - mse / variance,
         "mape": 100 * np.abs(shares).mean(axis=0),
         "mbe": errors.mean(axis=0),
         "rpd": deviation / np.where(rmse > 0, rmse, np.nan),
@@ -81,6 +81,8 @@ def _by_target(true: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]
 
 def classification_scores(true: np.ndarray, predicted: np.ndarray, classes: np.ndarray) -> Scores:
     """Means are over the classes that have rows."""
+    from sklearn import metrics  # noqa: PLC0415 (slow to import)
+
     labels = pd.Index(classes).union(pd.unique(true), sort=False)
     codes = np.arange(len(labels))
     true = labels.get_indexer(true)

@@ -8,8 +8,6 @@ import joblib
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.multioutput import MultiOutputRegressor
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import get_tags
 from threadpoolctl import threadpool_limits
 
@@ -57,7 +55,7 @@ class Reference:
         inputs = _scaled(self._schema.encode(X).columns, self._inputs)
         answers = np.asarray(self._model.predict(inputs))
         if not self.classifies:
-            return Predicted(self._target_scale.inverse_transform(answers.reshape(len(X), -1).astype(float)))
+            return Predicted(self._centre + self._spread * answers.reshape(len(X), -1).astype(float))
         probabilities = np.full((len(X), len(self._classes)), np.nan)
         if hasattr(self._model, "predict_proba"):
             probabilities = self._model.predict_proba(inputs)
@@ -67,8 +65,9 @@ class Reference:
         """A user's estimator gets them as they are, unless scikit-learn would not take them for classes."""
         is_built_in = isinstance(self.estimator, str)
         if not self.classifies:
-            self._target_scale = StandardScaler(with_mean=is_built_in, with_std=is_built_in)
-            return self._target_scale.fit_transform(y.reshape(len(y), -1)).reshape(y.shape)
+            self._centre = y.mean(axis=0) if is_built_in else 0.0
+            self._spread = np.where(np.ptp(y, axis=0) > 0, y.std(axis=0), 1.0) if is_built_in else 1.0
+            return (y - self._centre) / self._spread
         self._classes, codes = np.unique(y, return_inverse=True)
         targets = codes if is_built_in or y.dtype.kind == "f" else y
         self._given_classes = pd.Index(np.unique(targets))
@@ -113,5 +112,8 @@ def _scaled(columns: Columns, inputs: np.ndarray) -> np.ndarray:
 
 
 def _for_targets(estimator: Any, targets: np.ndarray) -> Any:
-    takes_them = targets.ndim == 1 or get_tags(estimator).target_tags.multi_output
-    return estimator if takes_them else MultiOutputRegressor(estimator)
+    if targets.ndim == 1 or get_tags(estimator).target_tags.multi_output:
+        return estimator
+    from sklearn.multioutput import MultiOutputRegressor  # noqa: PLC0415 (slow to import)
+
+    return MultiOutputRegressor(estimator)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # which imports `optimize` only when it is used
+from scipy import special
 
 from fastswarm.model.alarm import Alarm
 from fastswarm.settings.network import ClassifierSettings
@@ -97,6 +98,6 @@ def _for_costs(
     """
     logits = special.logit(probabilities).clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)
     events = weights[is_event].sum()
-    shift = optimize.brentq(lambda shift: (weights * special.expit(logits + shift)).sum() - events, -100, 100)
+    shift = scipy.optimize.brentq(lambda shift: (weights * special.expit(logits + shift)).sum() - events, -100, 100)
     missed, false = costs
     return float(special.expit(np.log(false) - np.log(missed) - shift))

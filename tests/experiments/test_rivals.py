@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -19,6 +19,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC, SVR
 
 import fastswarm
+from fastswarm.experiments.references import linear
 from fastswarm.experiments.tuning import climb
 
 SMALL = {"population": 6, "generations": 3, "fitness_epochs": 5, "epochs": 30}
@@ -227,3 +228,11 @@ def test_estimators_that_differ_only_inside_are_told_apart_in_workers_too(plant)
     here, pooled = (fastswarm.compare(plant, methods, seeds=1, jobs=jobs).drop(columns="seconds") for jobs in (1, 2))
     assert here["rmse"].nunique() == 2
     assert_frame_equal(here, pooled)
+
+
+@pytest.mark.parametrize("shape", [(50, 4), (6, 30)])
+@pytest.mark.parametrize("targets", [(), (2,)])
+def test_the_linear_baseline_is_scikit_learn_s_ridge(shape, targets, rng):
+    X, y = 5 + rng.random(shape), 100 + rng.random((shape[0], *targets))
+    new = 5 + rng.random((3, shape[1]))
+    assert_allclose(linear.Ridge(0.3).fit(X, y).predict(new), Ridge(0.3).fit(X, y).predict(new), rtol=1e-10)

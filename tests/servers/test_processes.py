@@ -113,6 +113,16 @@ print(sorted({"numba", "sklearn", "pandas", "numpy", "matplotlib"} & sys.modules
     assert python(FIT + script).stdout == "None []\n"
 
 
+def test_a_recipe_s_command_on_numbers_does_without_the_slowest_imports(workdir, python):
+    script = """
+import sys
+from fastswarm.cli.main import run
+assert run("fit wear.csv --recipe tent-ssa-bp --generations 1 --figures none".split()) == 0
+print(sorted({"scipy.stats", "scipy.optimize", "matplotlib"} & sys.modules.keys()))
+"""
+    assert python(script).stdout.splitlines()[-1] == "[]"
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, "kill"])
 def test_a_stopped_fit_saves_its_best_model_or_nothing(workdir, python, stop):
     if sys.platform == "win32" and stop != "kill":

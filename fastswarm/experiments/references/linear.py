@@ -1,16 +1,43 @@
 """Ridge regression, or logistic regression for classes."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
-from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression, Ridge
+import numpy as np
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
 from fastswarm.experiments.references import Task
 
 
+@dataclass(eq=False, repr=False)
+class Ridge(MultiOutputMixin, RegressorMixin, BaseEstimator):
+    """Every run has this baseline, and importing scikit-learn's would add a sixth to a recipe's command."""
+
+    alpha: float = 1.0
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        centre = X.mean(axis=0)
+        X = X - centre
+        rows, inputs = X.shape
+        penalty = self.alpha * np.eye(min(rows, inputs))
+        if inputs <= rows:
+            self.coef_ = np.linalg.solve(X.T @ X + penalty, X.T @ y)
+        else:
+            self.coef_ = X.T @ np.linalg.solve(X @ X.T + penalty, y - y.mean(axis=0))
+        self.intercept_ = y.mean(axis=0) - centre @ self.coef_
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coef_ + self.intercept_
+
+
 def build(task: Task) -> BaseEstimator:
-    return LogisticRegression(max_iter=300) if task.classifies else Ridge()
+    if not task.classifies:
+        return Ridge()
+    from sklearn.linear_model import LogisticRegression  # noqa: PLC0415 (slow to import)
+
+    return LogisticRegression(max_iter=300)
 
 
 def ladders(task: Task) -> dict[str, Sequence[Any]]:

@@ -9,7 +9,6 @@ from fastswarm.experiments.fitting import Data, make_estimator
 from fastswarm.experiments.runs import folder
 from fastswarm.experiments.runs.request import Overrides, Request, read_recorded_run
 from fastswarm.experiments.runs.results import Outcome, write_run
-from fastswarm.experiments.runs.series_run import run_on_series
 from fastswarm.experiments.runs.table_run import assess_on_table
 from fastswarm.experiments.runs.testing import fit_and_test
 from fastswarm.experiments.series import Series, load_series
@@ -61,6 +60,8 @@ def perform(request: Request, data: Data, verbose: bool = False) -> Outcome:
     """Ctrl-C during training does not raise: the result is the best model so far, marked as interrupted."""
     estimator = make_estimator(request.model, request.recipe, request.parameters | {"verbose": verbose}, data)
     if isinstance(data, Series):
+        from fastswarm.experiments.runs.series_run import run_on_series  # noqa: PLC0415 (slow to import)
+
         return run_on_series(estimator, data, title_of(request.paths))
     began = time.perf_counter()
     fits = fit_and_test(estimator, data, Scoring(**Scoring.read(request.scoring)))
