@@ -23,6 +23,13 @@ def test_default_fit(race, rows, contender):
     assert race(f"default fit {rows}x20", contender, lambda: model.fit(X, y), rounds=1).score(X, y) > 0.5
 
 
+@pytest.mark.parametrize("contender", ["fastswarm", "5,000 columns"])
+def test_wide_fit(race, contender):
+    X, y = synthetic(300, 500 if contender == "fastswarm" else 5000)
+    model = fastswarm.SwarmRegressor(random_state=0)
+    assert race("default fit 300x500", contender, lambda: model.fit(X, y), rounds=1, warm=False).score(X, y) > 0.3
+
+
 @pytest.mark.parametrize("contender", ["fastswarm", "scikit-learn"])
 @pytest.mark.parametrize("form", ["array", "frame"])
 @pytest.mark.parametrize("hidden", [(10,), (64, 64)], ids=str)
@@ -37,6 +44,17 @@ def test_predict(race, rows, hidden, form, contender):
     model, new = model.fit(X[:200], y[:200]), X[:rows]
     group = f"predict {rows} rows, {form}, hidden {hidden}"
     assert len(race(group, contender, lambda: model.predict(new), iterations=200 if rows == 1 else 1)) == rows
+
+
+@pytest.mark.parametrize("contender", ["fastswarm", "six members", "CatBoost"])
+def test_predict_by_default(race, contender):
+    X, y = synthetic(1_000_000, 12, float)
+    if contender == "CatBoost":
+        model = pytest.importorskip("catboost").CatBoostRegressor(verbose=0, allow_writing_files=False)
+    else:
+        model = fastswarm.SwarmRegressor(n_members=6 if contender == "six members" else "auto", random_state=0)
+    model.fit(X[:1200], y[:1200])
+    assert np.std(race("predict 1000000 rows by default", contender, lambda: model.predict(X), rounds=3) - y) < 1.5
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """Search networks for what the backbones miss, and weigh them in by what they gain on the latest steps."""
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from fastswarm.forecasting.judging import correction_weight, rollout_measure
 from fastswarm.forecasting.step_table import step_table
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.model.columns import Columns
+from fastswarm.model.committee import Committee
 from fastswarm.model.heads.squared_error import SquaredError
 from fastswarm.model.record import FitRecord
 from fastswarm.model.series.paths import Correction
@@ -24,6 +26,7 @@ _MOST_CELLS = 30_000_000  # of the features, at the normal effort's rows
 _RECIPE_ROWS = 5000  # a recipe trains every individual of a large swarm on them all
 _FEWEST_ROWS = 8
 _LEAST_CONTRAST = 1e-3  # in scales; standardising a smaller one would only magnify rounding
+_COSTLY_TABLE_ROWS = 10_000  # from which networks without a share are spared their final training
 _LARGE_TABLE_ROWS = 100_000
 _LARGE_TABLE_EPOCHS = 12  # of the final training, the only one that sees the latest steps
 _WILD_SHARE = 0.001  # of the corrections at each end, which the networks may not give
@@ -57,6 +60,13 @@ def fit_correction(
     can_judge = min(len(train), len(valid)) >= _FEWEST_ROWS
     if not can_judge:
         train = valid = np.arange(len(table.answers))
+
+    @functools.cache
+    def weights_of(held_out: Committee) -> np.ndarray:
+        whole = Correction(taps, held_out, limits, np.ones(shape.targets))
+        return np.array([correction_weight(origins, own, whole, team) if can_judge else 0.0 for own in fits])
+
+    is_costly = _chooses_epochs(settings) and len(table.answers) >= _COSTLY_TABLE_ROWS
     problem = Problem(
         features=Columns(table.features),
         levels=feature_levels.tolist(),
@@ -64,20 +74,23 @@ def fit_correction(
         head=SquaredError(1),
         split=(rng.permutation(train), rng.permutation(valid)),
         measure=rollout_measure(origins, fits, taps, limits) if shape.outputs < shape.horizon and can_judge else None,
+        earns_finish=(lambda held_out: bool(weights_of(held_out).any())) if is_costly else None,
     )
     fit = fit_problem(problem, _for_the_networks(settings, len(table.answers)), seed)
-    held_out = Correction(taps, fit.held_out, limits, np.ones(shape.targets))
-    weights = np.array([correction_weight(origins, own, held_out, team) if can_judge else 0.0 for own in fits])
+    final = Correction(taps, fit.committee, limits, weights_of(fit.held_out))
     own_settings = {"log_target": settings.log_target, "target_range": settings.target_range}
     record = replace(fit.record, settings=fit.record.settings | own_settings)
-    return Corrected(Correction(taps, fit.committee, limits, weights), replace(held_out, weights=weights), record)
+    return Corrected(final, replace(final, committee=fit.held_out), record)
+
+
+def _chooses_epochs(settings: ForecastSettings) -> bool:
+    return settings.epochs == "auto" and races(settings)
 
 
 def _for_the_networks(settings: ForecastSettings, rows: int) -> ForecastSettings:
     """The backbones have dealt with skew, logarithms and limits."""
     scaling = "standard" if settings.scaling in {"robust", "none"} else settings.scaling
-    is_large = settings.epochs == "auto" and races(settings) and rows >= _LARGE_TABLE_ROWS
-    epochs = _LARGE_TABLE_EPOCHS if is_large else settings.epochs
+    epochs = _LARGE_TABLE_EPOCHS if _chooses_epochs(settings) and rows >= _LARGE_TABLE_ROWS else settings.epochs
     return replace(settings, scaling=scaling, epochs=epochs, bins=0, folds=1, log_target=False, target_range=None)
 
 

@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from fastswarm.cores import default_threads
 from fastswarm.notes import Flattery
 
 FOLDS = 4
 _TREES = 16
 _MOST_COLUMNS = 100
+_FEWEST_CELLS_TO_SHARE = 20_000
 
 
 def of_stretches(inputs: np.ndarray, answers: np.ndarray, folds: np.ndarray) -> Flattery:
@@ -34,10 +36,13 @@ def _residuals(inputs: np.ndarray, answers: np.ndarray, folds: np.ndarray) -> np
 
     inputs = inputs[:, :: 1 + inputs.shape[1] // _MOST_COLUMNS]
     forest = ExtraTreesRegressor(_TREES, min_samples_leaf=2, max_features=0.6, random_state=0)
+    threads = min(default_threads(), _TREES) if inputs.size >= _FEWEST_CELLS_TO_SHARE else 1
     residuals = answers.copy()
     for fold in np.unique(folds):
         held = folds == fold
+        forest.set_params(n_jobs=threads)
         forest.fit(inputs[~held], answers[~held] if answers.shape[1] > 1 else answers[~held, 0])
+        forest.set_params(n_jobs=1)  # threads would add the trees' answers in any order
         residuals[held] -= forest.predict(inputs[held]).reshape(held.sum(), -1)
     return residuals
 

@@ -33,6 +33,11 @@ def finish(context: Context, seats: Sequence[Seat]) -> Finished:
     return finished
 
 
+def as_seated(seats: Sequence[Seat]) -> Finished:
+    """Without a final training."""
+    return Finished([candidate.learners.network(fold) for candidate, fold in seats], np.zeros(0), diverged=False)
+
+
 def _retried(context: Context, seats: Sequence[Seat], finished: Finished) -> Finished:
     """A network is in a poor minimum if a rehearsed one fits all the rows better. Then that one trains on instead."""
     stand_ins = {}
@@ -51,9 +56,9 @@ def _retried(context: Context, seats: Sequence[Seat], finished: Finished) -> Fin
 
 def _attempt(context: Context, seats: Sequence[Seat], begin: Callable[[Candidate], Learners]) -> Finished:
     """A network whose training diverged or was cut short gives way to what it was before, if that was better."""
-    earlier = Learners.joined([seat.pick(seat.candidate.learners) for seat in seats])
     if context.clock.interrupted:
-        return Finished([earlier.network(index) for index in range(len(seats))], np.zeros(0), diverged=False)
+        return as_seated(seats)
+    earlier = Learners.joined([seat.pick(seat.candidate.learners) for seat in seats])
     final = Learners.joined([seat.pick(begin(seat.candidate)) for seat in seats])
     final.records["seed"] ^= np.arange(len(final))  # seats that hold the same network go their own ways
     checkpoints = Checkpoints(context.plan.trainer, final, _rows(seats, context.data.all_rows), context.team)

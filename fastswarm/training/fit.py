@@ -24,7 +24,7 @@ from fastswarm.training.candidates import Candidate, Seat
 from fastswarm.training.checks import require_consistent
 from fastswarm.training.clock import Clock
 from fastswarm.training.context import Context
-from fastswarm.training.finish import Finished, finish
+from fastswarm.training.finish import Finished, as_seated, finish
 from fastswarm.training.held_out import calibrate
 from fastswarm.training.logarithm import logarithmic_targets, undo_logarithms, with_logarithms
 from fastswarm.training.plan import make_plan
@@ -71,7 +71,9 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int, feature_
         if plan.rehearsal and not clock.interrupted:
             context = context.for_rehearsal()
             seats = rehearse(context, plan.rehearsal, seats)
-        finished = finish(context, seats)
+        held_out = _committee(data, seats, [candidate.learners.network(0) for candidate, _ in seats])
+        is_worth_it = problem.earns_finish is None or problem.earns_finish(held_out)
+        finished = finish(context, seats) if is_worth_it else as_seated(seats)
 
     numeric_targets = problem.answers[:, :0] if problem.head.classes else problem.answers
     guard = fit_guard(numeric_targets, settings.target_range, logarithmic)
@@ -95,7 +97,7 @@ def fit_problem(problem: Problem, settings: NetworkSettings, seed: int, feature_
     )
     return Fit(
         committee=committee,
-        held_out=_committee(data, seats, [candidate.learners.network(0) for candidate, _ in seats]),
+        held_out=held_out,
         ranges=data.ranges,
         guard=guard,
         calibration=calibration,

@@ -8,7 +8,7 @@ import numpy as np
 from fastswarm.kernels.machine.parallel import Team
 from fastswarm.limits import MAX_CLASSES, MAX_ROWS, require_at_most
 from fastswarm.model.columns import Columns
-from fastswarm.model.committee import identity_scale
+from fastswarm.model.committee import Committee, identity_scale
 from fastswarm.model.head import Head
 from fastswarm.model.network import Member, Network
 from fastswarm.settings.network import ClassifierSettings, NetworkSettings
@@ -45,6 +45,7 @@ class Problem:
     measure: Measure | None = None  # in place of the error on single rows
     periods: Mapping[int, Sequence[float]] | None = None  # of the features that are dates or times
     alarm: AlarmGoal | None = None
+    earns_finish: Callable[[Committee], bool] | None = None  # asked of the networks before their final training
 
     @property
     def labels(self) -> np.ndarray | None:

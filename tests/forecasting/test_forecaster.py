@@ -1,5 +1,6 @@
 """One series: accuracy, inputs, gaps and intervals."""
 
+import itertools
 import tracemalloc
 
 import numpy as np
@@ -239,3 +240,18 @@ def test_too_little_data_is_named(quick, hourly):
         quick(horizon=24).fit(hourly[:20])
     with pytest.raises(ValueError, match="the lags need 30 steps of history, but there are only 10"):
         quick(lags=30).fit(hourly).predict(hourly[:10])
+
+
+def test_on_a_long_series_only_networks_with_a_share_get_a_final_training(monkeypatch, rng):
+    def fit(series, **settings):
+        return fastswarm.SwarmForecaster(horizon=1, effort="fast", random_state=0, **settings).fit(series)
+
+    walk = rng.normal(size=1500).cumsum()
+    chaos = np.fromiter(itertools.accumulate(range(1500), lambda x, _: 3.9 * x * (1 - x), initial=0.3), float)
+    trained = fit(walk)
+    monkeypatch.setattr("fastswarm.forecasting.correction._COSTLY_TABLE_ROWS", 1000)
+    spared = fit(walk)
+    assert (len(trained.loss_curve_) > 0, len(spared.loss_curve_)) == (True, 0)
+    assert_array_equal(spared.predict(walk), trained.predict(walk))
+    assert len(fit(walk, epochs=3).loss_curve_) == 3
+    assert len(fit(chaos).loss_curve_) > 0
