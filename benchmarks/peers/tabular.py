@@ -36,6 +36,9 @@ def lightgbm(classifies, seed, X):
 
 def realmlp(classifies, seed, X):
     """It takes no blanks. For a fair log loss, classes stop on the cross-entropy and have no label smoothing."""
+    import torch
+
+    torch.jit.script = lambda function: function  # gone from PyTorch; pytabkit puts it on functions that it never calls
     from pytabkit import RealMLP_TD_Classifier, RealMLP_TD_Regressor
 
     common = {"random_state": seed, "n_threads": 1, "device": "cpu", "verbosity": 0}
