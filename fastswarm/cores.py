@@ -3,6 +3,7 @@
 import functools
 import os
 import sys
+from contextlib import AbstractContextManager
 
 
 @functools.cache
@@ -28,6 +29,13 @@ def default_threads() -> int:
     backend, configured = get_active_backend()
     has_unknown_share = backend.nesting_level and "NUMBA_NUM_THREADS" not in os.environ  # which loky sets
     return min([threads_for(1 if has_unknown_share else configured or -1), *_openmp_limits()])
+
+
+def by_default(n_jobs: int | None) -> AbstractContextManager[object]:
+    """Within it, work that takes no `n_jobs` of its own keeps to this one."""
+    import joblib  # noqa: PLC0415 (slow to import)
+
+    return joblib.parallel_config(n_jobs=threads_for(n_jobs))
 
 
 def _openmp_limits() -> list[int]:

@@ -13,8 +13,9 @@ import sklearn  # noqa: F401 (its OpenMP library is the one that is limited)
 from threadpoolctl import threadpool_limits
 
 import fastswarm
-from fastswarm.cores import usable_cores
+from fastswarm.cores import default_threads, usable_cores
 from fastswarm.kernels.machine.parallel import Team
+from fastswarm.tables import loading
 
 FIT = """
 import numpy as np, fastswarm
@@ -66,6 +67,16 @@ def test_by_default_threads_keep_to_joblib_s_and_openmp_s_limits(python):
     assert joblib.Parallel(2, backend="threading")(joblib.delayed(lambda: Team().size)() for _ in "ab") == [1, 1]
     script = "from fastswarm.kernels.machine.parallel import Team; print(Team().size)"
     assert python(script, OMP_NUM_THREADS="1").stdout == "1\n"
+
+
+@pytest.mark.skipif(usable_cores() < 2, reason="needs threads to withhold")
+@pytest.mark.parametrize(("option", "threads"), [("--n-jobs 1", 1), ("", usable_cores())])
+def test_a_command_s_n_jobs_also_binds_the_work_on_its_data(command, plant, monkeypatch, tmp_path, option, threads):
+    seen, real = [], loading.with_auto_split
+    monkeypatch.setattr(loading, "with_auto_split", lambda *given: seen.append(default_threads()) or real(*given))
+    plant.to_csv(tmp_path / "plant.csv", index=False)
+    command(f"fit --model elm --figures none {option}", tmp_path / "plant.csv", "--out", tmp_path / "run")
+    assert seen == [threads]
 
 
 def test_progress_goes_to_logging_and_to_a_callback_that_can_stop_the_fit(curve, caplog, tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from fastswarm.cores import by_default
 from fastswarm.experiments.fitting import Data, make_estimator
 from fastswarm.experiments.runs import folder
 from fastswarm.experiments.runs.request import Overrides, Request, read_recorded_run
@@ -15,6 +16,7 @@ from fastswarm.experiments.series import Series, load_series
 from fastswarm.language import speaking
 from fastswarm.notes import Note
 from fastswarm.settings.experiments import Scoring
+from fastswarm.settings.network import NetworkSettings
 from fastswarm.settings.reading import DataSettings
 from fastswarm.tables.loading import load_dataset
 from fastswarm.tables.parts import list_files, title_of
@@ -40,7 +42,9 @@ class Run:
         if recorded:
             forecasts = recorded.task == Series.task
         paths = given.data or request.paths
-        data = load_series(paths, settings, request.parameters) if forecasts else load_dataset(paths, settings)
+        n_jobs = NetworkSettings.read({"n_jobs": request.parameters.get("n_jobs")})["n_jobs"]
+        with by_default(n_jobs):
+            data = load_series(paths, settings, request.parameters) if forecasts else load_dataset(paths, settings)
         if recorded and not (given.data or given.data_settings) and not data.hashes_to(recorded.data_sha256):
             raise ValueError(
                 f"{title_of(request.paths)} has changed since that run, or this release gives its columns other roles; "
