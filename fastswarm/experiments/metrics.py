@@ -62,6 +62,8 @@ def _by_target(true: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]
     """Each metric of each target; NaN where it is undefined."""
     if not np.isfinite(predicted).all():
         raise ValueError("some predictions are not finite numbers")
+    if not np.isfinite(true).all():
+        raise ValueError("some true values are not finite numbers")
     errors = predicted - true
     mse = np.square(errors).mean(axis=0)
     rmse = np.sqrt(mse)

@@ -20,6 +20,15 @@ def test_regression_metrics():
     assert metrics == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+def test_regression_metrics_refuse_numbers_that_are_not_finite(gap):
+    whole, holed = np.array([1.0, 2]), np.array([1.0, gap])
+    with pytest.raises(ValueError, match="predictions"):
+        regression_scores(whole, holed)
+    with pytest.raises(ValueError, match="true values"):
+        regression_scores(holed, whole)
+
+
 def test_undefined_metrics_say_why():
     metrics = regression_scores(np.zeros(3), np.ones(3), ["y"]).as_json()
     assert (metrics["mape"], metrics["r2"]) == (None, None)
