@@ -20,7 +20,7 @@ from fastswarm.model.rows import Rows
 from fastswarm.model.schema import Schema
 from fastswarm.registry import REFERENCES
 from fastswarm.tables.splits import Splitter
-from fastswarm.training.scaling import column_ranges, fit_inputs
+from fastswarm.training.scaling import column_ranges, fit_inputs, fit_target_scale
 
 _FEWEST_ROWS_TO_TUNE = 10
 _SCALINGS = "standard", "robust"  # the second tames skewed columns, as our default does
@@ -65,9 +65,9 @@ class Reference:
         """A user's estimator gets them as they are, unless scikit-learn would not take them for classes."""
         is_built_in = isinstance(self.estimator, str)
         if not self.classifies:
-            self._centre = y.mean(axis=0) if is_built_in else 0.0
-            self._spread = np.where(np.ptp(y, axis=0) > 0, y.std(axis=0), 1.0) if is_built_in else 1.0
-            return (y - self._centre) / self._spread
+            answers = y.reshape(len(y), -1)
+            self._centre, self._spread = fit_target_scale(answers, "standard" if is_built_in else "none")
+            return (y - self._centre) / np.where(self._spread > 0, self._spread, 1)
         self._classes, codes = np.unique(y, return_inverse=True)
         targets = codes if is_built_in or y.dtype.kind == "f" else y
         self._given_classes = pd.Index(np.unique(targets))

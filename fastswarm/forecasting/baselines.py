@@ -8,6 +8,7 @@ import pandas as pd
 from fastswarm.blas import one_blas_thread
 from fastswarm.model.series.shape import WindowShape
 from fastswarm.model.series.windows import Track, Windows
+from fastswarm.ridge import solve_ridge
 from fastswarm.sampling import spread_out
 from fastswarm.tables.series.timeline import Timeline
 
@@ -49,11 +50,10 @@ def _ridge(track: Track, test_steps: int, origins: np.ndarray, history: np.ndarr
         return history[:, -1:]
     train = spread_out(train, min(_MOST_ORIGINS, 10**7 // shape.horizon))
     rows = (filled[windows.places(train)] - centres[train]) / spreads[train]
-    means = rows.mean(axis=0)
-    inputs, answers = np.hsplit(rows - means, [shape.depth])
+    inputs, answers = np.hsplit(rows, [shape.depth])
     is_known = spreads[origins] > 0
     centre = np.where(is_known, centres[origins], history.mean(axis=1, keepdims=True))
     spread = np.where(is_known, spreads[origins], history.std(axis=1, keepdims=True) + 1e-300)
     with one_blas_thread():
-        weights = np.linalg.solve(inputs.T @ inputs + np.eye(shape.depth), inputs.T @ answers)
-        return centre + spread * (((history - centre) / spread - means[: shape.depth]) @ weights + means[shape.depth :])
+        weights, intercept = solve_ridge(inputs, answers)
+        return centre + spread * ((history - centre) / spread @ weights + intercept)

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
 from fastswarm.experiments.references import Task
+from fastswarm.ridge import solve_ridge
 
 
 @dataclass(eq=False, repr=False)
@@ -17,15 +18,7 @@ class Ridge(MultiOutputMixin, RegressorMixin, BaseEstimator):
     alpha: float = 1.0
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        centre = X.mean(axis=0)
-        X = X - centre
-        rows, inputs = X.shape
-        penalty = self.alpha * np.eye(min(rows, inputs))
-        if inputs <= rows:
-            self.coef_ = np.linalg.solve(X.T @ X + penalty, X.T @ y)
-        else:
-            self.coef_ = X.T @ np.linalg.solve(X @ X.T + penalty, y - y.mean(axis=0))
-        self.intercept_ = y.mean(axis=0) - centre @ self.coef_
+        self.coef_, self.intercept_ = solve_ridge(X, y, self.alpha)
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
