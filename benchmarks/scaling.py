@@ -38,9 +38,8 @@ class Profile:
         model, data = SwarmRegressor.from_recipe(recipe, random_state=0, **settings), synthetic(rows, 12)
         self._alone, self._together = parallel._alone, descent._advance_together
         with (
-            mock.patch.multiple(
-                parallel, threads_for=lambda _: cores, _try_together=lambda *_: False, _alone=self.call
-            ),
+            mock.patch.object(parallel.Team, "size", cores),
+            mock.patch.multiple(parallel, _try_together=lambda *_: False, _alone=self.call),
             mock.patch.multiple(descent, _advance_together=self.together),
         ):
             began = time.perf_counter()
