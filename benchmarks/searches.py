@@ -8,8 +8,9 @@ import pandas as pd
 import fastswarm
 from benchmarks.tables import TASKS, geometric_mean, parser, show
 from fastswarm.experiments.studies import statistics
+from fastswarm.settings.reading import DataSettings
 
-METHODS = "bp,random,pso,ssa,tent-init-ssa,tent-ssa,ga,de,gwo,woa,dbo"
+METHODS = "bp,random,pso,ssa,tent-init-ssa,tent-ssa,ga,de,lshade,gwo,woa,dbo"
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
@@ -28,6 +29,8 @@ if __name__ == "__main__":
             )
             metric = statistics.main_metric(runs)
             errors[path.stem] = statistics.as_loss(runs.groupby("method", sort=False)[metric].mean(), metric)
+            if task == "classification":  # one more mistake, or a faultless table would make the geometric mean zero
+                errors[path.stem] += 1 / (DataSettings().test_fraction * len(table) * options.seeds)
         errors = pd.DataFrame(errors)
         ratios[f"{task} error / bp"] = (errors / errors.loc["bp"]).apply(geometric_mean, axis=1)
     losses = statistics.mean_losses(pd.concat(parts))
