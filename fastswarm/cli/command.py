@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from fastswarm.settings.experiments import MODEL_FILE
 from fastswarm.settings.kinds import Kind
 from fastswarm.settings.network import NetworkSettings
 
@@ -37,6 +38,13 @@ class Data(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         path = Path(value).expanduser()
         return path if {"*", "?"} & set(str(path)) else super().convert(path, param, ctx)
+
+
+class Model(click.Path):
+    """A model file, or the folder of the run that saved it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(Path(value, MODEL_FILE) if Path(value).is_dir() else value, param, ctx)
 
 
 class Command(click.Command):

@@ -18,7 +18,7 @@ from fastswarm.settings.reading import NEW_ROW_SETTINGS, DataSettings
     essentials="target row pair most_rows out overwrite language",
     example="run/model.npz data.csv --row 5 --out why",
 )
-@click.argument("model", type=options.FILE)
+@click.argument("model", type=options.MODEL)
 @click.argument("data", type=options.DATA)
 @click.option("--out", type=click.Path(path_type=Path), help="Folder for the results [default: fastswarm-explanation].")
 @options.overwrite

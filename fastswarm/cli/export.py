@@ -8,7 +8,7 @@ from fastswarm.settings.exports import EXPORT_SUFFIXES
 
 
 @click.command("export")
-@click.argument("model", type=options.FILE)
+@click.argument("model", type=options.MODEL)
 @click.option("--to", type=click.Choice(list(EXPORT_SUFFIXES), case_sensitive=False), required=True)
 @click.option("--out", type=click.Path(path_type=Path), help="The file to write [default: beside MODEL].")
 @click.option("--coverage", type=click.FloatRange(0, 1, True, True), help="Of the intervals [default: 0.9].")

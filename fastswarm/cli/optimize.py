@@ -17,7 +17,7 @@ from fastswarm.settings.reading import ReadSettings
     essentials="maximize minimize aim fix bounds constraint candidates caution out overwrite language",
     example="run/model.npz concrete.csv --maximize strength --fix age=28 --out best",
 )
-@click.argument("model", type=options.FILE)
+@click.argument("model", type=options.MODEL)
 @click.argument("data", type=options.FILE)
 @click.option("--out", type=click.Path(path_type=Path), help="Folder for the results [default: fastswarm-optimum].")
 @options.overwrite

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from fastswarm.cli.command import Data, Setting
+from fastswarm.cli.command import Data, Model, Setting
 from fastswarm.files import to_bytes, to_json
 from fastswarm.language import ENGLISH, LANGUAGES, speaking, tr
 from fastswarm.settings.experiments import FIGURE_FORMATS, names_of
@@ -21,6 +21,7 @@ INTERRUPTED = 130  # the exit status
 Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 DATA = Data(exists=True, path_type=Path)  # a folder stands for its files
+MODEL = Model(exists=True, dir_okay=False, path_type=Path)
 _ALIASES = {
     "random_state": ["--seed"],
     "hidden_layer_sizes": ["--hidden"],

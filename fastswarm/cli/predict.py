@@ -17,7 +17,7 @@ from fastswarm.settings.reading import NEW_ROW_SETTINGS, DataSettings
     essentials="out coverage sheet overwrite as_json",
     example="run/model.npz new_rows.csv --out predictions.xlsx",
 )
-@click.argument("model", type=options.FILE)
+@click.argument("model", type=options.MODEL)
 @click.argument("data", type=options.DATA, nargs=-1, required=True)
 @click.option("--out", type=click.Path(path_type=Path), default="predictions.csv", help="A .csv, .tsv or .xlsx file.")
 @click.option("--coverage", type=click.FloatRange(0, 1, True, True), help="Of a regression's intervals [default: 0.9].")

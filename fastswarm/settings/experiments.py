@@ -15,6 +15,7 @@ MAX_RUNS = 1_000_000
 DEFAULT_METHODS = "bp", "random", "pso", "ssa", "tent-init-ssa", "tent-ssa"
 DEFAULT_OPTIMISERS = "pso", "gwo", "woa", "lshade", "tent-ssa"
 SUITE_NAMES = "classic", "shifted", "cec2017", "cec2022"
+MODEL_FILE = "model.npz"  # in a run's folder
 FIGURE_FORMATS = "png", "svg", "pdf"
 FIGURES = one_of(*FIGURE_FORMATS, "none")
 

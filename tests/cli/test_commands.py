@@ -164,6 +164,14 @@ def test_predict_says_what_is_odd_and_loses_nothing(command):
     assert Path("p.csv").read_bytes() == before
 
 
+def test_a_run_s_folder_stands_for_its_model(command, plant):
+    command(f"fit wear.csv {QUICK} --out r")
+    command("predict r wear.csv --out p.csv")
+    assert_allclose(pd.read_csv("p.csv")["prediction"], fastswarm.load("r/model.npz").predict(plant), 1e-6)
+    Path("empty").mkdir()
+    assert "model.npz' does not exist" in command("predict empty wear.csv", status=2).err
+
+
 def test_predict_streams_a_file_of_many_blocks(command, plant):
     command("fit wear.csv --recipe bp --figures none --out r")
     pd.concat([plant] * 1200).to_csv("long.csv", index=False)

@@ -17,7 +17,7 @@ from pathlib import Path
 from fastswarm.files import StrPath
 from fastswarm.report.records import REPORT_FILE
 from fastswarm.report.run_page import FIGURE_NAMES
-from fastswarm.settings.experiments import FIGURE_FORMATS
+from fastswarm.settings.experiments import FIGURE_FORMATS, MODEL_FILE
 
 RECORD = "run.json"
 
@@ -45,7 +45,7 @@ class Layout:
 
 
 _TABLES = "predictions.csv", "history.csv", "forecast.csv"
-_FIT = Layout(RECORD, ("model.npz", "metrics.json", *_TABLES, REPORT_FILE, "report.html"), FIGURE_NAMES)
+_FIT = Layout(RECORD, (MODEL_FILE, "metrics.json", *_TABLES, REPORT_FILE, "report.html"), FIGURE_NAMES)
 
 
 def unused_folder(stem: str) -> Path:

@@ -24,6 +24,7 @@ from fastswarm.report.findings import findings
 from fastswarm.report.records import MOST_POINTS, RUN_FORMAT_VERSION, DataAccount, LossCurve, RunReport, write_report
 from fastswarm.report.run_page import run_page
 from fastswarm.sampling import thinned
+from fastswarm.settings.experiments import MODEL_FILE
 from fastswarm.tables.writing import write_table
 from fastswarm.wording import worded
 
@@ -67,7 +68,7 @@ def with_findings(report: RunReport, other_texts: Callable[[], list[str]]) -> Ru
 
 def write_run(folder: Path, outcome: Outcome, request: Request, data_hash: str, figures: str) -> list[Note]:
     report = outcome.report
-    outcome.estimator.save(folder / "model.npz")
+    outcome.estimator.save(folder / MODEL_FILE)
     for name, table in (outcome.tables | {"history.csv": outcome.estimator.history_}).items():
         write_table(folder / name, table)
     write_text(folder / "metrics.json", to_json(metrics_record(report)))
