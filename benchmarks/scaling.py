@@ -12,7 +12,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-from benchmarks.tables import show, synthetic, warm_up
+from benchmarks.tables import show, synthetic
 from fastswarm import SwarmRegressor
 from fastswarm.kernels.machine import parallel
 from fastswarm.training import descent
@@ -84,9 +84,13 @@ class Profile:
 
 
 def row(rows, recipe, settings):
-    one, (X, y), began = Profile(rows, recipe, settings, 1), synthetic(rows, 12), time.perf_counter()
-    SwarmRegressor.from_recipe(recipe, random_state=0, **settings).fit(X, y)
+    model = SwarmRegressor.from_recipe(recipe, random_state=0, **settings)
+    X, y = synthetic(rows, 12)
+    model.fit(X, y)  # kernels compile when first needed, and which are needed depends on the table
+    began = time.perf_counter()
+    model.fit(X, y)
     here = time.perf_counter() - began
+    one = Profile(rows, recipe, settings, 1)
     result = {
         "seconds on 1 core": one.total,
         "outside kernels, here": one.outside / here,
@@ -99,5 +103,4 @@ def row(rows, recipe, settings):
 
 
 if __name__ == "__main__":
-    warm_up()
     show("Scaling", pd.DataFrame({name: row(*case) for name, case in CASES.items()}).T)

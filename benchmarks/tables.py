@@ -130,6 +130,7 @@ def ours(table, seed, recipe="default", **settings):
 def warm_up():
     """Load the kernels and start the threads before anything is timed."""
     fastswarm.SwarmRegressor(effort="fast").fit(*synthetic(500))
+    fastswarm.SwarmRegressor.from_recipe("tent-ssa-bp", generations=2).fit(*synthetic(500))
 
 
 def in_parallel(function, cases):
